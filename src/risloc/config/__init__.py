@@ -1,0 +1,1 @@
+"""The typed settings, how they are read, and the figures as data."""

@@ -1,0 +1,27 @@
+"""Rough one-core times of the work that the settings ask for, fitted to docs/speed.md's machine.
+
+The search also spends its budget by these formulas: a clock would make its winner vary.
+"""
+
+import math
+
+from risloc.config.settings import Hyperparameters
+
+START_SECONDS = 6.0
+
+
+def frame_seconds(n_ris: int) -> float:
+    """One solve of one scene."""
+    return 2e-6 + 1.1e-9 * n_ris**2
+
+
+def training_seconds(network: Hyperparameters, frames: int = 21, n_ris: int = 100) -> float:
+    """One episode of training."""
+    arithmetic = 5e-6 + 1.6e-9 * (2 * network.layers - 1) * network.units**2
+    calls = (8e-4 + 3.5e-4 * network.layers) / network.batch_size
+    return 2e-4 + frames * (arithmetic + calls + 1.6 * frame_seconds(n_ris))
+
+
+def grid_seconds(cells: float, frames: int, n_ris: int) -> float:
+    """One episode of a grid method."""
+    return frames * (0.015 + 1.3e-7 * cells) * math.sqrt(max(1, n_ris / 100))

@@ -1,0 +1,124 @@
+"""Reads settings as people type them, and turns each mistake into one line that names the key."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from risloc.config.settings import Settings
+from risloc.errors import RislocError
+
+PRESETS = Path(__file__).parents[1] / "workflow" / "presets"
+MAX_FILE_BYTES = 1_000_000
+
+Layer = Path | Mapping[str, Any]
+
+
+def read_yaml(path: Path) -> Mapping[str, Any]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise RislocError(f"{path.name}: a settings file may hold {MAX_FILE_BYTES:,} bytes")
+        values = YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise RislocError(f"{path}: {error.strerror}") from None
+    except MarkedYAMLError as error:
+        problem = str(error.problem).split(" with value")[0].replace("found duplicate", "repeated")
+        raise RislocError(f"{path.name}, line {error.problem_mark.line + 1}: {problem}") from None
+    except YAMLError:
+        raise RislocError(f"{path.name}: it is not plain text; save it as UTF-8") from None
+    if values is not None and not isinstance(values, dict):
+        raise RislocError(f"{path.name}: expected lines of the form `key: value`")
+    return values or {}
+
+
+def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """`over` laid on `base`: sections merge, and lists replace. An empty section changes nothing."""
+    merged = dict(base)
+    for key, value in over.items():
+        if isinstance(merged.get(key), Mapping) and isinstance(value, Mapping | None):
+            merged[key] = merge(merged[key], value or {})
+        else:
+            merged[key] = value
+    return merged
+
+
+def nest(dotted: Mapping[str, Any]) -> dict[str, Any]:
+    """{"a.b": 1} as {"a": {"b": 1}}."""
+    nested: dict[str, Any] = {}
+    for key, value in dotted.items():
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        nested = merge(nested, value)
+    return nested
+
+
+def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The inverse of `nest`."""
+    flat: dict[str, Any] = {}
+    for key, value in nested.items():
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def _valid_keys(model: type[BaseModel], prefix: str = "") -> list[str]:
+    keys = []
+    for name, field in model.model_fields.items():
+        keys.append(prefix + name)
+        if isinstance(field.default, BaseModel):
+            keys += _valid_keys(type(field.default), f"{prefix}{name}.")
+    return keys
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    return difflib.get_close_matches(word, list(choices), n=1, cutoff=0)[0]
+
+
+def _nearest_key(key: str) -> str:
+    """The right name in another section comes before a like name in the same one."""
+    valid = _valid_keys(Settings)
+    namesakes = [other for other in valid if other.split(".")[-1] == key.split(".")[-1]]
+    return nearest(key, namesakes or valid)
+
+
+def validate(values: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error["loc"]).lstrip(".")
+    if error["type"] == "extra_forbidden":
+        closest = _nearest_key(key)
+        hint = "; write it as a section, not with a dot" if closest == key else ""
+        raise RislocError(f"{key}: unknown key; the nearest valid one is {closest}{hint}")
+    if error["type"] == "model_type":
+        raise RislocError(f"{key}: should be a section of `key: value` lines")
+    problem = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    given = f"{error['input']!r:.60}" if isinstance(error["input"], str | int | float) else "that"
+    raise RislocError(f"{key}: {problem}, not {given}")
+
+
+def load_settings(*overrides: Layer, base: Path | None = None) -> Settings:
+    """The defaults, under the file `base`, under the preset, under each override in turn.
+
+    An override is a YAML file's path, or nested values.
+    """
+    values = merge(Settings().model_dump(), read_yaml(base) if base else {})
+    layers = [read_yaml(layer) if isinstance(layer, Path) else layer for layer in overrides]
+    preset = [layer["preset"] for layer in (values, *layers) if "preset" in layer][-1]
+    if preset in get_args(Settings.model_fields["preset"].annotation):
+        layers.insert(0, read_yaml(PRESETS / f"{preset}.yaml"))
+    for layer in layers:
+        values = merge(values, layer)
+    return validate(values)
+
+
+def changed(settings: Settings, dotted: Mapping[str, Any]) -> Settings:
+    """`settings` with the values of some dotted keys replaced."""
+    return validate(merge(settings.model_dump(), nest(dotted)))

@@ -1,0 +1,1 @@
+"""The pilot protocol and the Method interface."""

@@ -1,0 +1,49 @@
+"""What the loop refuses to take from a method."""
+
+import torch
+from torch import Tensor
+
+from risloc.episode.method import Action, Estimate, Method
+from risloc.errors import RislocError
+
+
+class NotFiniteError(RislocError):
+    """A method or a loss has produced NaN or infinity."""
+
+
+def _check_tensor(method: Method, name: str, value: object, shape: tuple[int, ...]) -> Tensor:
+    if not isinstance(value, Tensor):
+        raise RislocError(f"method {method.name}: {name} is a {type(value).__name__}, not a tensor")
+    if value.shape != shape:
+        raise RislocError(
+            f"method {method.name}: {name} has the shape {list(value.shape)}, not {list(shape)}"
+        )
+    if not value.detach().sum().isfinite():
+        raise NotFiniteError(f"method {method.name}: {name} holds NaN or infinity")
+    return value
+
+
+def checked_action(method: Method, action: Action, episodes: int) -> Action:
+    """`action` in complex64, if its shapes are right and its values lie on the unit circle."""
+    layout = method.briefing.room.layout
+    groups = {"ris_state": layout.tunable, "bs_beam": layout.bs, "ue_beam": layout.ue_shape}
+    parts = []
+    for name, group in groups.items():
+        value = _check_tensor(method, name, getattr(action, name, None), (episodes, len(group)))
+        parts.append(method.briefing.channel.tensor(value))
+        plain = parts[-1].detach()
+        low, high = (plain.real.square() + plain.imag.square()).aminmax()
+        if low < 1 - 1e-3 or high > 1 + 1e-3:
+            raise RislocError(f"method {method.name}: {name} lies off the unit circle")
+    return Action(*parts)
+
+
+def check_estimate(method: Method, estimate: Estimate, episodes: int) -> None:
+    shapes: dict[str, tuple[int, ...]] = {"position": (episodes, 2), "orientation": (episodes,)}
+    if getattr(estimate, "scatterers", None) is not None:
+        shapes["scatterers"] = (episodes, method.briefing.room.scenario.n_scatterers, 2)
+    for name, shape in shapes.items():
+        if torch.is_complex(_check_tensor(method, name, getattr(estimate, name, None), shape)):
+            raise RislocError(f"method {method.name}: {name} must be real")
+    for name, value in estimate.extras.items():
+        _check_tensor(method, name, value, (episodes,))

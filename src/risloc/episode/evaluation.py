@@ -1,0 +1,105 @@
+"""A method on numbered scenes, as a cube that keeps every episode's truth and estimate."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import xarray as xr
+
+from risloc.episode.loop import Outcome, run_episodes
+from risloc.episode.method import Method
+from risloc.physics.channel import Channel
+from risloc.scenario.scenes import Scenes, Stream, generator, numbered_noise
+
+Arrays = dict[str, Any]  # by name, each with the episode first
+
+LAYOUT = {
+    "position": (("frames", "axis"), "wavelength"),
+    "orientation": (("frames",), "rad"),
+    "scatterers": (("frames", "scatterer", "axis"), "wavelength"),
+    "received_power": (("frame",), "1"),
+    "position_bound": (("frames",), "wavelength"),
+    "orientation_bound": (("frames",), "rad"),
+}
+
+
+def _arrays(outcome: Outcome) -> Arrays:
+    answers = [
+        {"position": e.position, "orientation": e.orientation, "scatterers": e.scatterers} | e.extras
+        for e in outcome.estimates.values()
+    ]
+    tensors = {
+        name: torch.stack([answer[name] for answer in answers], dim=1)  # type: ignore[misc]
+        for name, value in answers[0].items()
+        if value is not None
+    }
+    tensors["received_power"] = outcome.noiseless.abs().square()
+    return {name: value.float().numpy(force=True) for name, value in tensors.items()}
+
+
+def play_numbered(
+    method: Method,
+    world: Channel,
+    scenes: Scenes,
+    seed: int,
+    stream: Stream,
+    numbers: range,
+    report: Sequence[int] = (),
+) -> Outcome:
+    """Plays the episodes `numbers` of `scenes` as one batch, each with its own fixed noise."""
+    briefing = method.briefing
+    noise = numbered_noise(
+        seed, stream, numbers, briefing.pilots.frames, briefing.room.scenario.n_sensors
+    )
+    rng = generator(seed, Stream.METHOD, stream, numbers.start)
+    with torch.no_grad():
+        return run_episodes(method, world, scenes[numbers.start : numbers.stop], noise, rng, report)
+
+
+def play_batches(
+    method: Method,
+    world: Channel,
+    scenes: Scenes,
+    seed: int,
+    stream: Stream,
+    report: Sequence[int] = (),
+    first: int = 0,
+) -> Iterator[Arrays]:
+    """The results of each batch, from the episode `first` on."""
+    method.eval()
+    for start in range(first, len(scenes), method.episodes_at_once):
+        numbers = range(start, min(start + method.episodes_at_once, len(scenes)))
+        yield _arrays(play_numbered(method, world, scenes, seed, stream, numbers, report))
+
+
+def join(batches: Sequence[Arrays]) -> Arrays:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def evaluation_cube(
+    method: Method, scenes: Scenes, results: Arrays, report: Sequence[int] = ()
+) -> xr.Dataset:
+    """`results` beside the truth and the blind guess."""
+    blind, frames = method.briefing.blind, method.briefing.pilots.frames
+    length, angle = {"units": "wavelength"}, {"units": "rad"}
+    cube = xr.Dataset(
+        {
+            "true_position": (("episode", "axis"), scenes.pose[:, :2], length),
+            "true_orientation": ("episode", scenes.pose[:, 2], angle),
+            "true_scatterers": (("episode", "scatterer", "axis"), scenes.scatterers, length),
+            "blind_position": ("axis", blind.position, length),
+            "blind_scatterers": (("scatterer", "axis"), blind.scatterers, length),
+        },
+        coords={
+            "episode": np.arange(len(scenes)),
+            "frames": sorted({*report, frames}),
+            "frame": np.arange(1, frames + 1),
+            "scatterer": np.arange(scenes.scatterers.shape[1]),
+            "axis": ["x", "y"],
+        },
+    )
+    for name, values in results.items():
+        dims, units = LAYOUT.get(name, (("frames",), "1"))
+        cube[name] = (("episode", *dims), values, {"units": units})
+    return cube

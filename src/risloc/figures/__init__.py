@@ -1,0 +1,1 @@
+"""One module a kind of figure, and one shared style."""

@@ -1,0 +1,219 @@
+"""The baseline of Section IV: a posterior on a grid, and an RIS state that lowers the BCRLB."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from risloc.episode.method import Action, Briefing, Estimate, Method, Observation
+from risloc.episode.protocol import fixed_design, project, sensing_beam
+from risloc.methods.grid.calibration import calibrate
+from risloc.methods.grid.clutter import (
+    log_likelihood,
+    phase_free_misfit,
+    pilot_shapes,
+    sensing_shapes,
+)
+from risloc.methods.grid.frames import Frames, solve_frames
+from risloc.methods.grid.hypotheses import Hypotheses
+from risloc.methods.grid.information import (
+    descend,
+    fisher_information,
+    pose_bound,
+    prior_information,
+)
+from risloc.methods.grid.poses import Cells, PoseGrid, neighbourhood
+from risloc.methods.grid.record import Record
+from risloc.methods.grid.scatterers import ScattererGrid, ScattererPosterior
+from risloc.methods.grid.screening import PosePosterior, Screen, draw
+
+REFIT_EVERY = 3  # frames between full updates, which prune, fit the SOs and score poses exactly
+OPENED, OPENED_BETWEEN = 2000, 300  # blocks
+GLANCE = 15_000  # blocks that are scored between full updates
+SHORTLIST = 24  # poses that are scored exactly
+SWEEPS = 2
+
+
+@dataclass(frozen=True)
+class Belief:
+    """The posterior of Eq. 32. `pose` is the MAP pose of the last full update."""
+
+    poses: PosePosterior | None
+    scatterers: ScattererPosterior | None
+    pose: Tensor | None
+    alive: Tensor
+
+
+class Bcrlb(Method):
+    """Algorithm 2. It designs the RIS state; its beams are the fixed pseudo-random sequence.
+
+    Args:
+        cell, orientations: the grid.
+        samples: drawn from the posterior, to average the Fisher information over.
+        design_steps: of projected gradient descent, each frame.
+        orientation_weight: of the orientation's bound [rad²] against the position's [λ²].
+        prune: False scores every pose in every frame.
+    """
+
+    episodes_at_once = 1
+
+    def __init__(
+        self,
+        briefing: Briefing,
+        cell: float,
+        orientations: int,
+        samples: int,
+        design_steps: int,
+        orientation_weight: float,
+        prune: bool,
+    ) -> None:
+        super().__init__(briefing)
+        channel, floor = briefing.channel, briefing.room.floor
+        self.samples, self.design_steps, self.prune = samples, design_steps, prune
+        self.weights = torch.tensor([1.0, 1.0, orientation_weight], device=channel.device)
+        cells = Cells(floor.interior, floor.ue_region, cell, channel.device)
+        self.grid = PoseGrid(channel, cells, orientations)
+        self.scatterer_grid = ScattererGrid(channel, floor, cell)
+        self.record = Record(channel, self.scatterer_grid, briefing.pilots.frames)
+        self.prior = prior_information(briefing)
+        _, self.bs_beams, self.ue_beams = fixed_design(briefing)
+
+    def calibrate(self) -> None:
+        self.clutter = calibrate(self.briefing, self.grid, self.record.ports)
+        self.screen = Screen(self.grid, self.clutter.coarse, self.clutter.fine)
+
+    def start(self, episodes: int, rng: np.random.Generator) -> None:
+        self.seed = int(rng.integers(2**48))
+        self.record.clear()
+        self.belief = Belief(None, None, None, self.grid.blocks)
+
+    def _generator(self, purpose: int) -> torch.Generator:
+        """Keyed by the frame, so that asking for an estimate changes no later draw."""
+        key = np.random.SeedSequence([self.seed, self.record.count, purpose]).generate_state(1)
+        return torch.Generator().manual_seed(int(key[0]))
+
+    def observe(self, observation: Observation) -> None:
+        self.record.add(observation)
+        if self.record.count % REFIT_EVERY == 0:
+            self.belief = self.full_update()
+        else:
+            self.belief = replace(self.belief, poses=self._screened(GLANCE, OPENED_BETWEEN))
+
+    def _screened(self, looked_at: int, opened: int) -> PosePosterior:
+        record, alive, generator = self.record, self.belief.alive, self._generator(0)
+        evidence = record.pilot_field, record.frames, record.y
+        if not self.prune:
+            return self.screen.exhaustive(*evidence)
+        if len(alive) > looked_at:
+            alive = alive[torch.randint(len(alive), (looked_at,), generator=generator).unique()]
+        return self.screen.pruned(*evidence, alive, opened, generator)
+
+    def full_update(self) -> Belief:
+        poses = self._screened(len(self.belief.alive), OPENED)
+        shortlist = poses.shortlist(SHORTLIST)
+        first = self.grid.poses(shortlist[0])
+        scatterers = self._fit_scatterers(first)
+        best = shortlist[self.exact_scores(shortlist, scatterers).argmax()]
+        if (self.grid.poses(best) - first)[:2].norm() > 0.5:
+            scatterers = self._fit_scatterers(self.grid.poses(best))
+        around, allowed = self.grid.around(best[None], neighbourhood(1, 1, 1, device=best.device))
+        best = around[allowed][self.exact_scores(around[allowed], scatterers).argmax()]
+        return Belief(poses, scatterers, self.grid.poses(best), poses.alive)
+
+    def _fit_scatterers(self, pose: Tensor) -> ScattererPosterior:
+        record, frames = self.record, self.record.frames
+        alone = Hypotheses(self.briefing.channel, pose[None], pose.new_empty(1, 0, 2))
+        of_ue = alone.signals(frames)[..., 1:] - frames.empty_y_s
+        return self.scatterer_grid.fit(
+            record.sensing_fields,
+            record.bank,
+            self.clutter.sensing.whitener(sensing_shapes(frames)),
+            record.signals[:, 1:] - frames.empty_y_s,
+            (pose[:2], of_ue),
+            self.briefing.room.scenario.n_scatterers,
+            SWEEPS,
+        )
+
+    def exact_scores(self, index: Tensor, scatterers: ScattererPosterior) -> Tensor:
+        """The log-likelihood of y and y_s for poses [pose, 3], with the SOs that were found.
+
+        The phase of y is left free, and so is that of the UE's part in y_s.
+        """
+        record, frames, channel = self.record, self.record.frames, self.briefing.channel
+        pose, found = self.grid.poses(index), scatterers.centres[scatterers.found]
+        gap = self.briefing.room.floor.settings.clearance.scatterer_antennas - 2 * self.grid.cells.size
+        present = torch.cdist(pose[:, :2], found) >= gap
+        signals = Hypotheses(channel, pose, found.expand(len(pose), -1, -1), present).signals(frames)
+        of_pilot = self.clutter.exact.whitener(pilot_shapes(frames, record.y))
+        misfit = phase_free_misfit(of_pilot @ record.y, signals[..., 0] @ of_pilot.T)
+
+        background = frames.empty_y_s.expand(len(pose), -1, -1)
+        if len(found):
+            each = self.scatterer_grid.signatures(record.sensing_fields, found)[:, : record.count]
+            background = background + torch.tensordot(channel.tensor(present), each, dims=1)
+        of_sensors = self.clutter.sensing.whitener(sensing_shapes(frames))
+        data, model = (
+            torch.einsum("sut,hts->hsu", of_sensors, values[..., 1:] - background).flatten(1)
+            for values in (record.signals, signals)
+        )
+        sensed = log_likelihood(phase_free_misfit(data, model), data.shape[1])
+        return log_likelihood(misfit, record.count) + sensed
+
+    def sample(self, belief: Belief) -> Hypotheses:
+        """Scenes from the posterior. Of four times as many, those that best keep their distance."""
+        generator, count, sites = self._generator(1), 4 * self.samples, self.scatterer_grid.sites
+        if belief.poses is None:
+            blocks = belief.alive[torch.randint(len(belief.alive), (count,), generator=generator)]
+            index = self.grid.around(blocks, 0 * self.grid.members[:1])[0][:, 0]
+        else:
+            index = belief.poses.index(draw(belief.poses.log_weight.flatten(), count, generator))
+        if belief.scatterers is None:
+            shape = (self.briefing.room.scenario.n_scatterers, count)
+            chosen = torch.randint(len(sites), shape, generator=generator)
+        else:
+            chosen = draw(belief.scatterers.log_weight, count, generator)
+        pose, scatterers = self.grid.poses(index), sites[chosen.T]
+        centres = torch.cat([pose[:, None, :2], scatterers], dim=1)
+        gap = self.briefing.room.floor.settings.clearance.scatterer_antennas
+        crowding = (torch.cdist(centres, centres) < gap).sum(dim=(1, 2))
+        kept = crowding.argsort(stable=True)[: self.samples]
+        return Hypotheses(self.briefing.channel, pose[kept], scatterers[kept])
+
+    def information(self, samples: Hypotheses, frames: Frames) -> Tensor:
+        """Eq. 29, summed over `frames` and averaged over the samples."""
+        jacobian = samples.linearise(frames)[1]
+        return fisher_information(jacobian, self.briefing.noise_variance).mean(dim=0)
+
+    def _so_far(self, samples: Hypotheses) -> Tensor:
+        """Eq. 30, with the prior counted once."""
+        past = self.information(samples, self.record.frames) if self.record.count else 0
+        return self.prior + past
+
+    def objective(self, frame: int) -> Callable[[Tensor], Tensor]:
+        """Eq. 31 as a function of the next RIS state [1, element]."""
+        briefing, samples = self.briefing, self.sample(self.belief)
+        so_far = self._so_far(samples)
+        beams = self.bs_beams[frame, None], self.ue_beams[frame, None]
+        sensing = sensing_beam(briefing.pilots, frame, beams[0])
+
+        def bound(ris_state: Tensor) -> Tensor:
+            action = Action(project(ris_state, briefing), *beams)
+            added = self.information(samples, solve_frames(briefing.channel, action, sensing))
+            return (pose_bound(so_far + added).diagonal() * self.weights).sum()
+
+        return bound
+
+    def act(self, frame: int) -> Action:
+        phases = torch.rand(1, len(self.briefing.room.layout.tunable), generator=self._generator(2))
+        start = self.briefing.channel.tensor(torch.exp(2j * np.pi * phases))
+        ris_state = descend(self.objective(frame), start, self.design_steps)
+        return Action(ris_state, self.bs_beams[frame, None], self.ue_beams[frame, None])
+
+    def estimate(self) -> Estimate:
+        belief = self.full_update() if self.record.count % REFIT_EVERY else self.belief
+        assert belief.pose is not None and belief.scatterers is not None
+        bound = pose_bound(self._so_far(self.sample(belief))).diagonal()[None]
+        extras = {"position_bound": bound[:, :2].sum(dim=1).sqrt(), "orientation_bound": bound[:, 2].sqrt()}
+        return Estimate(belief.pose[None, :2], belief.pose[None, 2], belief.scatterers.centres[None], extras)

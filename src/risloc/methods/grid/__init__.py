@@ -1,0 +1,1 @@
+"""What the model-based methods share: exact hypotheses, the likelihood, and the grid searches."""

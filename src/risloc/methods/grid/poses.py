@@ -1,0 +1,131 @@
+"""The grid of UE poses, and the pilots that each one predicts from a map of the field.
+
+By reciprocity a pose predicts −(1/α)·ω_UEᵀ·W_UE⁻¹·E from the BS beam's field E at its antennas. That
+leaves out what the UE scatters back to the room, so it serves to screen poses, not to decide.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import shapely
+import torch
+from torch import Tensor
+
+from risloc.methods.grid.clutter import phase_free_misfit
+from risloc.methods.grid.frames import Frames
+from risloc.physics.channel import Channel
+from risloc.physics.lattice import SPACING, Stencil, weighted_rows
+
+BLOCK_SIZE = 0.3  # [λ]; a block's centre stands for its poses in the coarse search
+BLOCK_TURNS = 32  # blocks in a full turn
+BITS = 5  # antennas are placed to 2⁻⁵ of a lattice step
+POSES_AT_ONCE = 4096
+
+
+class Cells:
+    """Square cells over the room, with the mask of those whose centres lie in `region`."""
+
+    def __init__(
+        self, room: shapely.Geometry, region: shapely.Geometry, size: float, device: torch.device
+    ) -> None:
+        low, high = np.reshape(room.bounds, (2, 2))
+        x, y = (a + size * (np.arange(np.ceil((b - a) / size - 1e-9)) + 0.5) for a, b in zip(low, high, strict=True))
+        self.size = size
+        self.x, self.y = torch.tensor(x, device=device), torch.tensor(y, device=device)
+        self.allowed = torch.tensor(shapely.contains_xy(region, x[:, None], y), device=device)
+
+    def centres(self, index: Tensor) -> Tensor:
+        """[..., 2] of indices [..., (i, j, …)]."""
+        return torch.stack([self.x[index[..., 0]], self.y[index[..., 1]]], dim=-1)
+
+    def nearest(self, points: Tensor) -> Tensor:
+        return ((points - torch.stack([self.x[0], self.y[0]])) / self.size).round().int()
+
+    def clamp(self, index: Tensor) -> tuple[Tensor, Tensor]:
+        """Indices [..., (i, j)] brought onto the grid, and whether each was an allowed cell."""
+        last = index.new_tensor(self.allowed.shape) - 1
+        inside = torch.minimum(index.clamp_min(0), last)
+        return inside, (inside == index).all(dim=-1) & self.allowed[inside[..., 0], inside[..., 1]]
+
+
+def neighbourhood(*reach: int, device: torch.device) -> Tensor:
+    """All integer offsets [offset, axis] within ±reach on each axis."""
+    return torch.cartesian_prod(*(torch.arange(-r, r + 1, device=device) for r in reach)).int()
+
+
+class PoseGrid:
+    """Poses as integer indices [..., (x cell, y cell, orientation bin)], tiled by blocks."""
+
+    def __init__(self, channel: Channel, cells: Cells, orientations: int) -> None:
+        self.channel, self.cells, self.orientations = channel, cells, orientations
+        device = channel.device
+        side, turn = (int((n + 1e-6 - 1) // 2) for n in (BLOCK_SIZE / cells.size, orientations / BLOCK_TURNS))
+        side, turn = max(side, 0), max(turn, 0)
+        self.members = neighbourhood(side, side, turn, device=device)
+        self.stride = torch.tensor([2 * side + 1, 2 * side + 1, 2 * turn + 1], device=device)
+        used = torch.nn.functional.max_pool2d(cells.allowed[None].float(), 2 * side + 1, padding=side, ceil_mode=True)
+        turns = (orientations - 1 + turn) // (2 * turn + 1) + 1
+        self.blocks = (used[0, :, :, None].expand(-1, -1, turns).nonzero() * self.stride).int()
+
+        stencil = Stencil(channel.rows.lattice, 3, device)
+        self.stencil, scale = stencil, 2**BITS
+        beyond = torch.arange(max(cells.allowed.shape) + side, device=device, dtype=torch.float64)
+        self.cell_steps = [
+            ((first + cells.size * beyond - origin) / SPACING - stencil.centre + 0.5).mul(scale).int()
+            for first, origin in zip((cells.x[0], cells.y[0]), stencil.origin, strict=True)
+        ]
+        bins = torch.zeros(orientations + turn, 3, dtype=torch.int32, device=device)
+        bins[:, 2] = torch.arange(len(bins), device=device)
+        centred = self.poses(bins) * torch.tensor([0, 0, 1], device=device)
+        arms = (channel.antennas(centred) * scale / SPACING).round().int()
+        self.arm_steps = [arms[..., axis].contiguous() for axis in range(2)]
+        fractions = (torch.arange(scale, device=device) + 0.5) / scale - 0.5
+        self.weights = stencil.weights(torch.cartesian_prod(fractions, fractions))
+        n_ue = len(channel.ue_shape)
+        self.taps = (n_ue * stencil.offsets + torch.arange(n_ue, device=device)[:, None]).int()
+        own = channel.free_space(channel.ue_shape[None])[0]
+        self.reception = -channel.layout.antenna_load * torch.linalg.inv(own)
+
+    def poses(self, index: Tensor) -> Tensor:
+        """Float64 [..., (x, y, orientation)]."""
+        angle = (index[..., 2:] + 0.5).double() * (2 * np.pi / self.orientations)
+        return torch.cat([self.cells.centres(index), angle], dim=-1)
+
+    def nearest(self, pose: Tensor) -> Tensor:
+        turn = (pose[..., 2:] * self.orientations / (2 * np.pi)).floor().int() % self.orientations
+        return torch.cat([self.cells.nearest(pose[..., :2]), turn], dim=-1)
+
+    def around(self, centres: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+        """The poses [centre, offset, 3] about `centres`, and whether each is allowed."""
+        index = centres[:, None] + offsets
+        cell, allowed = self.cells.clamp(index[..., :2])
+        return torch.cat([cell, index[..., 2:] % self.orientations], dim=-1), allowed
+
+    def predictor(self, field: Tensor, frames: Frames, whitener: Tensor) -> Callable[[Tensor], Tensor]:
+        """A function from poses [pose, 3] to their whitened pilots [pose, frame].
+
+        `field` [node, frame] is mixed into one map for each antenna, so that a pose costs only a sum
+        over its antennas' stencils.
+        """
+        mixing = (frames.ue_beam @ self.reception)[:, :, None] * whitener.T[:, None]
+        maps = (field @ mixing.flatten(1)).view(-1, len(frames))
+        n_ue, mask = len(self.taps), 2**BITS - 1
+
+        def predict(index: Tensor) -> Tensor:
+            turn = index[:, 2].contiguous()
+            x, y = (
+                arms.index_select(0, turn).add_(cells.index_select(0, index[:, axis])[:, None])
+                for axis, (cells, arms) in enumerate(zip(self.cell_steps, self.arm_steps, strict=True))
+            )
+            first = ((x >> BITS) * self.stencil.stride + (y >> BITS)) * n_ue
+            weights = self.weights.index_select(0, (((x & mask) << BITS) + (y & mask)).flatten())
+            rows = (first[:, :, None] + self.taps).flatten(1)
+            return weighted_rows(maps, rows, weights.view(rows.shape))
+
+        return predict
+
+
+def misfits(predict: Callable[[Tensor], Tensor], index: Tensor, white_y: Tensor) -> Tensor:
+    """[...] for poses [..., 3]. Half a cell turns the carrier by 0.3 rad, so the phase is left free."""
+    chunks = index.reshape(-1, 3).split(POSES_AT_ONCE)
+    return torch.cat([phase_free_misfit(white_y, predict(some)) for some in chunks]).view(index.shape[:-1])

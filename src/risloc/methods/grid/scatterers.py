@@ -1,0 +1,134 @@
+"""The SOs' posterior, from y_s.
+
+To first order an SO adds its own *signature* to y_s: the sensing beam's field at its dipoles, times
+each sensor's. Each SO's posterior is taken given the others. Their signatures, and the UE's, are
+projected out, since a cell is too coarse to fix their phases.
+"""
+
+from dataclasses import dataclass
+
+import shapely
+import torch
+from torch import Tensor
+
+from risloc.methods.grid.clutter import log_likelihood, power
+from risloc.methods.grid.poses import Cells, neighbourhood
+from risloc.physics.channel import Channel
+from risloc.physics.lattice import SPACING, Stencil
+from risloc.scenario.floor import Floor
+
+PEAKS = 12  # nodes whose cells are scored
+PEAK_RADIUS = 0.6  # [λ]
+SURE = 0.5  # the posterior mass of a peak, from which its SO counts as found
+
+
+@dataclass(frozen=True)
+class ScattererPosterior:
+    """Attributes:
+    centres: the MAP cells, [SO, 2].
+    log_weight: each SO's posterior over the grid's `sites`, [SO, site].
+    found: [SO].
+    """
+
+    centres: Tensor
+    log_weight: Tensor
+    found: Tensor
+
+
+class ScattererGrid:
+    """Scores the lattice's nodes first (the *sites*), then the cells around the best of them."""
+
+    def __init__(self, channel: Channel, floor: Floor, cell: float) -> None:
+        self.channel, self.clearance = channel, floor.settings.clearance
+        lattice, device = channel.rows.lattice, channel.device
+        self.cells = Cells(floor.interior, floor.scatterer_region, cell, device)
+        allowed = torch.tensor(shapely.contains_xy(floor.scatterer_region, lattice.nodes()))
+        nodes = allowed.nonzero()[:, 0].to(device)
+        self.sites = channel.rows.nodes[nodes]
+        arms = (channel.scatterer_shape / SPACING).round().long()
+        self.site_dipoles = nodes + (arms[:, 0] * lattice.shape[1] + arms[:, 1])[:, None]
+        self.stencil = Stencil(lattice, 3, device)
+        reach = round(0.75 * SPACING / cell)
+        self.nearby = neighbourhood(reach, reach, device=device)
+        shape = channel.scatterer_shape
+        own = channel.free_space(torch.cat([channel.ue_shape + 1, shape])[None])[0]
+        self.scattering = channel.layout.sensor_load * torch.linalg.inv(own[-len(shape) :, -len(shape) :])
+
+    def _signatures(self, fields: Tensor) -> Tensor:
+        """[..., sensor] from fields [dipole, ..., the sensing beam's and then each sensor's]."""
+        moments = torch.tensordot(self.scattering, fields[..., 0], dims=1)
+        total = fields[0, ..., 1:] * moments[0, ..., None]
+        for field, moment in zip(fields[1:], moments[1:], strict=True):
+            total.addcmul_(field[..., 1:], moment[..., None])
+        return total
+
+    def site_signatures(self, fields: Tensor) -> Tensor:
+        """[site, sensor] in one frame, from its fields [node, source]."""
+        gathered = fields.index_select(0, self.site_dipoles.flatten())
+        return self._signatures(gathered.unflatten(0, self.site_dipoles.shape))
+
+    def signatures(self, fields: Tensor, centres: Tensor) -> Tensor:
+        """[SO, frame, sensor] for any centres [SO, 2], from the fields [node, frame, source]."""
+        dipoles = (self.channel.scatterer_shape[:, None] + centres).flatten(0, 1)
+        sampled = self.stencil.sample(fields.flatten(1), dipoles)
+        return self._signatures(sampled.view(-1, len(centres), *fields.shape[1:]))
+
+    def clear(self, points: Tensor, ue: Tensor, others: Tensor) -> Tensor:
+        """Whether an SO may stand at each of `points`, given the UE [2] and the other SOs [SO, 2]."""
+        gaps = [self.clearance.scatterer_antennas] + [self.clearance.scatterer_scatterer] * len(others)
+        distance = torch.cdist(torch.cat([ue[None], others]).float(), points.float())
+        return (distance >= distance.new_tensor(gaps)[:, None] - self.cells.size).all(dim=0)
+
+    def fit(
+        self,
+        fields: Tensor,
+        bank: Tensor,
+        whitener: Tensor,
+        residual: Tensor,
+        ue: tuple[Tensor, Tensor],
+        count: int,
+        sweeps: int,
+    ) -> ScattererPosterior:
+        """Places `count` SOs one by one, then each again given the others, `sweeps` times in all.
+
+        Args:
+            fields: [node, frame, source]; it may have room for later frames.
+            bank: the sites' signatures, [sensor, frame, site].
+            whitener: [sensor, frame, frame].
+            residual: y_s less the empty room's, [frame, sensor].
+            ue: its centre [2], and signals [signal, frame, sensor] that span its part in y_s.
+        """
+        n_frames = len(residual)
+
+        def whiten(signals: Tensor) -> Tensor:
+            return torch.einsum("sut,nts->nsu", whitener, signals[:, :n_frames]).flatten(1)
+
+        white_bank = (whitener @ bank).flatten(0, 1)
+        bank_power = torch.view_as_real(white_bank).square().sum(dim=0).sum(dim=1)
+        data, of_ue = whiten(residual[None])[0], whiten(ue[1])
+        placed: dict[int, tuple[Tensor, Tensor]] = {}
+        log_weight = bank_power.new_empty(count, len(self.sites))
+        for turn in range(sweeps * count):
+            placed.pop(turn % count, None)
+            others = torch.cat([self.sites[:0], *(centre for centre, _ in placed.values())])
+            basis = torch.linalg.qr(torch.cat([of_ue, *(s for _, s in placed.values())]).T).Q
+            rest = data - basis @ (basis.mH @ data)
+            probes = torch.cat([rest[None], basis.T]).conj().resolve_conj()
+
+            def score(products: Tensor, energy: Tensor, points: Tensor) -> Tensor:
+                squares = products.real.square() + products.imag.square()
+                misfit = power(rest) + energy - squares[1:].sum(dim=0) - 2 * squares[0].sqrt()  # noqa: B023
+                allowed = self.clear(points, ue[0], others)  # noqa: B023
+                return log_likelihood(misfit, len(data)).masked_fill_(~allowed, -torch.inf)
+
+            log_weight[turn % count] = coarse = score(probes @ white_bank, bank_power, self.sites)
+            peaks = self.cells.nearest(self.sites[coarse.topk(min(PEAKS, len(coarse))).indices])
+            index, allowed = self.cells.clamp((peaks[:, None] + self.nearby).flatten(0, 1))
+            centres = self.cells.centres(index[allowed])
+            signatures = whiten(self.signatures(fields, centres))
+            best = score(probes @ signatures.T, power(signatures), centres).argmax()[None]
+            placed[turn % count] = centres[best], signatures[best]
+
+        centres = torch.cat([placed[i][0] for i in range(count)])
+        near = torch.cdist(centres, self.sites) < PEAK_RADIUS
+        return ScattererPosterior(centres, log_weight, (log_weight.softmax(dim=1) * near).sum(dim=1) > SURE)

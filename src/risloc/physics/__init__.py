@@ -1,0 +1,1 @@
+"""The coupled-dipole channel. Knows nothing of files, settings or learning."""

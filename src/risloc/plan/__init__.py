@@ -1,0 +1,1 @@
+"""The jobs that follow from the settings. Light: the Snakefile imports it."""

@@ -1,0 +1,191 @@
+"""What the rules ask of the plan.
+
+The process that a user starts plans every job, and writes each one's order to a file before any
+runs. A cluster job reads that file alone, so later edits to the settings can't reach it.
+"""
+
+import filecmp
+import json
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+from snakemake.settings.enums import RerunTrigger
+
+from risloc.config.loading import Layer
+from risloc.errors import RislocError
+from risloc.plan.cost import announcement, unfinished
+from risloc.plan.figures import Plan
+from risloc.plan.job import FOLDERS, Job, ancestry
+from risloc.plan.request import describe, project_settings
+from risloc.store.files import write_bytes
+
+SCRATCH = Path(".snakemake/risloc")
+PROJECT = Path(__file__).parents[1] / "project"
+TIME_MARGIN = 3  # a cluster's cores may be slower
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    """Snakemake would wrap any exception in a traceback or a dump of its own."""
+    try:
+        yield
+    except RislocError as error:
+        print(f"risloc: {error}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+class Session:
+    python = sys.executable
+
+    def __init__(self, workflow: Any) -> None:
+        self.workflow = workflow
+        self.remote = workflow.remote_exec
+        self.names: list[str] = []
+        if self.remote:
+            return
+        with _one_line_errors():
+            if sum(argument.startswith("--configfile") for argument in sys.argv) > 1:
+                raise RislocError("--configfile: give it once, followed by all the files")
+            given = workflow.config_settings
+            layers: list[Layer] = [*given.configfiles, dict(given.config or {})]
+            settings = project_settings(Path(), layers)
+            self.request = describe(Path(), layers, settings)
+            self.plan = Plan(settings)
+            search = self.plan.points.search
+            if search and Path(search.path).exists():
+                from risloc.store.cube import read_winner
+
+                self.plan = Plan(settings, read_winner(Path(search.path)))
+            self.names = self.plan.names
+
+    @cached_property
+    def goals(self) -> list[Job]:
+        """The jobs that the user's targets stand for. Snakemake knows those once it builds its DAG."""
+        # A result's name tells what made it, and it appears by rename, so it is never outdated or
+        # incomplete. Snakemake's own records could only throw finished work away.
+        self.workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
+        self.workflow.dag.ignore_incomplete = True
+
+        targets = {os.path.relpath(target) for target in self.workflow.dag_settings.targets}
+        stems = {os.path.relpath(Path(target).with_suffix(""), "figures") for target in targets}
+        names = sorted(stems) if stems and stems <= set(self.names) else self.names
+        with _one_line_errors():
+            goals = [self.plan.figure(name) for name in names]
+        if targets and targets <= (jobs := ancestry(goals)).keys():
+            goals = [jobs[target] for target in targets]
+        if "claims" in names:
+            page = Path(self.plan.figure("claims").path).with_suffix(".rst")
+            self.workflow.config["verdicts"] = page.read_text("utf-8") if page.exists() else ""
+        if pending := unfinished(goals):
+            print(announcement(pending, self.plan.settings.preset), file=sys.stderr, flush=True)
+        return goals
+
+    @cached_property
+    def jobs(self) -> dict[tuple[str, str], Job]:
+        return {(job.rule, job.name): job for job in ancestry(self.goals).values()}
+
+    def order_file(self, rule: str, name: str) -> Path:
+        return SCRATCH / FOLDERS[rule] / f"{name}.json"
+
+    def order(self, rule: str, name: str) -> dict[str, Any]:
+        if self.remote:
+            return json.loads(self.order_file(rule, name).read_bytes())
+        with _one_line_errors():
+            if (rule, name) not in self.jobs:
+                raise RislocError(f"{name}: these settings and this code lead to no such result")
+        return self.jobs[rule, name].order()
+
+    def write_orders(self) -> None:
+        """Hands every planned job its settings."""
+        if self.remote:
+            return
+        trainings = [job for job in unfinished(self.goals) if {"search", "base"} & set(job.inputs)]
+        shared = {"request": self.request, "waiting_seconds": sum(job.seconds for job in trainings)}
+        for job in self.jobs.values():
+            order = json.dumps(job.order() | shared)
+            write_bytes(self.order_file(job.rule, job.name), order.encode())
+
+    def inputs(self, rule: str) -> Callable[[Any], dict[str, Any]]:
+        """Inputs by name. Their names hold their digests, so their file times mean nothing."""
+
+        def of(wildcards: Any) -> dict[str, Any]:
+            paths = self.order(rule, wildcards.name)["inputs"]
+            named = {name: ancient(path) for name, path in paths.items() if name != path}
+            return named | {"cubes": [ancient(path) for path in paths if path not in named]}
+
+        return of
+
+    def command(self, rule: str) -> Callable[[Any], list[str]]:
+        def of(wildcards: Any) -> list[str]:
+            return [self.python, "-m", "risloc.stages", str(self.order_file(rule, wildcards.name))]
+
+        return of
+
+    def resources(self, rule: str) -> dict[str, Callable[..., int]]:
+        """Memory and minutes from the job's size, and a GPU if it uses one. A retry gets more."""
+
+        def mem_mb(wildcards: Any, attempt: int) -> int:
+            return math.ceil(self.order(rule, wildcards.name)["memory_mb"] * (1 + attempt) / 2)
+
+        def runtime(wildcards: Any, attempt: int) -> int:
+            minutes = self.order(rule, wildcards.name)["seconds"] / 60
+            return math.ceil(attempt * (5 + TIME_MARGIN * minutes))
+
+        def gpu(wildcards: Any) -> int:
+            return int(self.order(rule, wildcards.name)["settings"].get("device") == "cuda")
+
+        return {"mem_mb": mem_mb, "runtime": runtime, "gpu": gpu}
+
+    def default_targets(self) -> list[str]:
+        return [f"figures/{name}{'.md' if name == 'claims' else '.pdf'}" for name in self.names]
+
+    def pattern(self, sweeps: bool) -> str:
+        """Matches the names of the figures that have a CSV file, or of those that have none."""
+        names = [n for n in self.names if n != "claims" and (n in self.plan.sweeps) == sweeps]
+        return "|".join(names) or "(?!)"
+
+    def figure(self, name: str) -> Job:
+        return next(job for job in self.goals if job is self.plan.figure(name))
+
+    def sources(self, *suffixes: str) -> Callable[[Any], dict[str, Any]]:
+        """The files to copy to figures/, and a fresh marker if what lies there differs."""
+
+        def of(wildcards: Any) -> dict[str, Any]:
+            built = Path(self.figure(wildcards.figure).path)
+            pairs = [(built.with_suffix(s), Path(f"figures/{wildcards.figure}{s}")) for s in suffixes]
+            inputs: dict[str, Any] = {"built": [ancient(str(source)) for source, _ in pairs]}
+            if any(_differs(source, copy) for source, copy in pairs):
+                inputs["stale"] = _newer_marker(wildcards.figure, [copy for _, copy in pairs])
+            return inputs
+
+        return of
+
+    def caption(self, wildcards: Any) -> str:
+        name = wildcards.figure
+        return f"{self.plan.captions[name]} {self.figure(name).settings['note']}".strip()
+
+    def project_file(self, name: str) -> str:
+        return str(PROJECT / name)
+
+
+def _differs(source: Path, copy: Path) -> bool:
+    return copy.exists() and not (source.exists() and filecmp.cmp(source, copy, shallow=False))
+
+
+def _newer_marker(name: str, copies: list[Path]) -> str:
+    """Snakemake runs a rule whose input has new content, and is newer than its outputs."""
+    marker = SCRATCH / "stale" / name
+    write_bytes(marker, str(time.time_ns()).encode())
+    now = marker.stat().st_mtime
+    for copy in copies:
+        if copy.exists() and copy.stat().st_mtime >= now:  # from a clock that runs ahead
+            os.utime(copy, (now, now - 2))
+    return str(marker)

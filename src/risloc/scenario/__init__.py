@@ -1,0 +1,1 @@
+"""Room geometry, scene sampling and the noise level."""

@@ -1,0 +1,1 @@
+"""One thin entry point a workflow rule: read, call, write."""

@@ -1,0 +1,53 @@
+"""A method's briefing, and the method itself, from a job's inputs."""
+
+import json
+from typing import Any
+
+import torch
+import xarray as xr
+
+from risloc.config.settings import PilotSettings
+from risloc.episode.method import Briefing, Method
+from risloc.errors import RislocError
+from risloc.physics.channel import Channel
+from risloc.scenario.cubes import read_room, read_scenes
+from risloc.stages.task import Task, resolve
+
+WEIGHTS = "weights."
+
+
+def read_briefing(task: Task, tabulate: bool = True) -> Briefing:
+    device, dataset = task.settings["device"], task.inputs["dataset"]
+    if device == "cuda" and not torch.cuda.is_available():
+        raise RislocError("device: cuda was asked for, but torch finds no GPU on this machine")
+    room, reduction = read_room(dataset)
+    pilots = PilotSettings(**task.settings["pilots"])
+    variance = float(task.inputs["noise"].signal_power) / 10 ** (pilots.snr_db / 10)
+    channel = Channel(room.layout, reduction, device, tabulate)
+    return Briefing(room, channel, pilots, variance, read_scenes(dataset))
+
+
+def build_method(spec: dict[str, Any], briefing: Briefing, network: dict[str, Any]) -> Method:
+    """The method of `spec`, untrained. `network` gives its sizes, if it has any."""
+    method = resolve(spec["target"])(briefing, **spec["options"], **network)
+    method.name = spec["name"]
+    return method.to(briefing.channel.device)
+
+
+def restore_method(spec: dict[str, Any], briefing: Briefing, model: xr.Dataset) -> Method:
+    method = build_method(spec, briefing, json.loads(model.attrs["network"]))
+    method.load_state_dict(
+        {name: torch.tensor(model[WEIGHTS + name].values) for name in method.state_dict()}
+    )
+    return method
+
+
+def ready_method(task: Task, tabulate: bool = True) -> Method:
+    """The job's method: with its trained weights, or else calibrated."""
+    spec, briefing = task.settings["method"], read_briefing(task, tabulate)
+    if "model" in task.inputs:
+        return restore_method(spec, briefing, task.inputs["model"])
+    torch.manual_seed(0)
+    method = build_method(spec, briefing, {})
+    method.calibrate()
+    return method

@@ -1,0 +1,1 @@
+"""netCDF cubes, stamped PDFs and their provenance."""

@@ -1,0 +1,42 @@
+"""A long job's progress, kept beside its result until that is written."""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from risloc.store.chain import FORMAT_VERSION, Chain, DamagedError
+from risloc.store.cube import as_variables, read_cube, write_cube
+
+Arrays = dict[str, Any]
+
+
+class Checkpoint:
+    """Saves arrays at most once in `interval` seconds. Its path holds the job's digest."""
+
+    def __init__(self, result: Path, interval: float) -> None:
+        self.path = result.with_suffix(".checkpoint")
+        self.interval = interval
+        self.saved_at = time.monotonic()
+
+    def load(self) -> Arrays:
+        """What was saved last; nothing, for a job that starts afresh."""
+        if not self.path.exists():
+            return {}
+        try:
+            cube, _ = read_cube(self.path)
+        except DamagedError as error:
+            print(f"{self.path} is {error.state}; starting afresh", file=sys.stderr)
+            return {}
+        print(f"resuming from {self.path}", file=sys.stderr)
+        return {str(name): variable.values for name, variable in cube.items()}
+
+    def offer(self, state: Callable[[], Arrays]) -> None:
+        if time.monotonic() - self.saved_at >= self.interval:
+            name = self.path.name
+            chain = Chain(format_version=FORMAT_VERSION, root=name, records={name: {}}, request={})
+            write_cube(self.path, xr.Dataset(as_variables(state())), chain)
+            self.saved_at = time.monotonic()

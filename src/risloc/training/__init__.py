@@ -1,0 +1,1 @@
+"""Training through the channel, and the hyperparameter search."""

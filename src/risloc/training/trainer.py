@@ -1,0 +1,162 @@
+"""Trains a method end to end through the channel, with Adam, on fresh episodes.
+
+Every random draw is keyed by its step, so a run that resumes from `state` gives the same numbers as
+an unbroken one.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from risloc.episode.checks import NotFiniteError
+from risloc.episode.evaluation import play_numbered
+from risloc.episode.loop import run_episodes
+from risloc.episode.method import Method
+from risloc.physics.channel import Channel
+from risloc.scenario.scenes import Stream, draw_noise, draw_scenes, generator
+from risloc.training.loss import TERMS, mean_squares, total_loss
+
+TOLERANCE = 2e-3  # of the channel's residual: y is then good to 1e-3, far below the noise
+WARM_UP = 0.03  # share of the steps
+GRADIENT_NORM = 1.0
+CURVES = ("training_loss", "validation_loss", *(f"validation_{term}_rmse" for term in TERMS))
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    episodes_per_epoch: int
+    batch_size: int
+    learning_rate: float
+    scatterer_loss: str = "last_frame"
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return math.ceil(self.episodes_per_epoch / self.batch_size)
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * self.steps_per_epoch
+
+    def episodes(self, step: int) -> int:
+        """The batch of `step`. An epoch's episodes are shared evenly among its steps."""
+        share, rest = divmod(self.episodes_per_epoch, self.steps_per_epoch)
+        return share + (step % self.steps_per_epoch < rest)
+
+    def rate(self, step: int) -> float:
+        """A linear warm-up, then a cosine decay."""
+        rise = min(1.0, (step + 1) / (WARM_UP * self.steps))
+        return self.learning_rate * rise * (1 + math.cos(math.pi * step / self.steps)) / 2
+
+
+def weights_of(method: Method) -> dict[str, Any]:
+    return {name: value.numpy(force=True).copy() for name, value in method.state_dict().items()}
+
+
+def load_weights(method: Method, weights: dict[str, Any]) -> None:
+    method.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+
+
+def _part(state: dict[str, Any], prefix: str) -> dict[str, Any]:
+    return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
+
+
+class Trainer:
+    """Args:
+    scene_seed: the dataset's seed, for the training stream and the validation noise.
+    run: tells this run's episodes from those of other runs on the same stream.
+    """
+
+    def __init__(
+        self, method: Method, schedule: Schedule, scene_seed: int, run: tuple[int, ...]
+    ) -> None:
+        self.method, self.schedule, self.scene_seed, self.run = method, schedule, scene_seed, run
+        self.world: Channel = method.briefing.channel
+        self.optimizer = torch.optim.Adam(method.parameters(), fused=True)
+        self.step = 0
+        self.curves = np.zeros((schedule.epochs, len(CURVES)))
+        self.best = weights_of(method)  # of the epoch with the lowest validation loss
+
+    def train_step(self) -> float:
+        briefing, schedule = self.method.briefing, self.schedule
+        scenario, frames = briefing.room.scenario, briefing.pilots.frames
+        rng = generator(self.scene_seed, Stream.TRAINING, *self.run, self.step)
+        torch.manual_seed(rng.integers(2**63))
+        count = schedule.episodes(self.step)
+        scenes = draw_scenes(briefing.room.floor, scenario.n_scatterers, count, rng)
+        noise = draw_noise(rng, count, frames, 1 + scenario.n_sensors)
+        report = range(1, frames) if schedule.scatterer_loss == "every_frame" else ()
+        self.method.train()
+        outcome = run_episodes(
+            self.method, self.world, scenes, noise, rng.spawn(1)[0], report, TOLERANCE
+        )
+        loss = total_loss(mean_squares(outcome.estimates, scenes), briefing.blind)
+        self.optimizer.zero_grad()
+        loss.backward()
+        norm = torch.nn.utils.clip_grad_norm_(self.method.parameters(), GRADIENT_NORM)
+        if not (loss + norm).isfinite():
+            raise NotFiniteError("the loss or its gradient is NaN or infinite")
+        self.optimizer.param_groups[0]["lr"] = schedule.rate(self.step)
+        self.optimizer.step()
+        self.step += 1
+        return loss.item()
+
+    def validate(self) -> Tensor:
+        """Mean squared errors [term] on the validation scenes."""
+        scenes, size = self.method.briefing.validation, self.method.episodes_at_once
+        self.method.eval()
+        sums = []
+        for start in range(0, len(scenes), size):
+            numbers = range(start, min(start + size, len(scenes)))
+            outcome = play_numbered(
+                self.method, self.world, scenes, self.scene_seed, Stream.VALIDATION, numbers
+            )
+            sums.append(len(numbers) * mean_squares(outcome.estimates, scenes[start : numbers.stop]))
+        return torch.stack(sums).sum(dim=0) / len(scenes)
+
+    def advance(self) -> None:
+        """One step, and the validation if it ends an epoch."""
+        epoch, done = divmod(self.step, self.schedule.steps_per_epoch)
+        self.curves[epoch, 0] += self.train_step() / self.schedule.steps_per_epoch
+        if done + 1 == self.schedule.steps_per_epoch:
+            squares = self.validate()
+            loss = total_loss(squares, self.method.briefing.blind)
+            self.curves[epoch, 1:] = [loss.item(), *squares.sqrt().tolist()]
+            if self.curves[: epoch + 1, 1].argmin() == epoch:
+                self.best = weights_of(self.method)
+
+    def steps(self) -> Iterator[int]:
+        """Trains to the end, and yields the number of steps done after each."""
+        while self.step < self.schedule.steps:
+            try:
+                self.advance()
+            except NotFiniteError as error:
+                raise NotFiniteError(
+                    f"training diverged near step {self.step + 1} ({error}); "
+                    f"lower training.learning_rate from {self.schedule.learning_rate:g}"
+                ) from error
+            yield self.step
+
+    def state(self) -> dict[str, Any]:
+        """Arrays by name, from which `restore` carries on."""
+        state = {"step": np.array(self.step), "curves": self.curves}
+        state |= {f"now.{name}": value for name, value in weights_of(self.method).items()}
+        state |= {f"best.{name}": value for name, value in self.best.items()}
+        for index, moments in self.optimizer.state_dict()["state"].items():
+            state |= {f"adam.{index}.{k}": v.numpy(force=True) for k, v in moments.items()}
+        return state
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.step, self.curves = int(state["step"]), state["curves"].copy()
+        self.best = _part(state, "best.")
+        load_weights(self.method, _part(state, "now."))
+        saved = self.optimizer.state_dict()
+        for key, value in _part(state, "adam.").items():
+            index, name = key.split(".")
+            saved["state"].setdefault(int(index), {})[name] = torch.tensor(value)
+        self.optimizer.load_state_dict(saved)

@@ -1,0 +1,28 @@
+"""Settings → dataset → model → evaluation → summary → figure.
+
+A result's {name} is its readable coordinates and a digest of all that decides it.
+"""
+
+from risloc.plan.session import Session
+
+session = Session(workflow)
+ENVIRONMENT = session.project_file("environment.yml")
+
+
+report: "report/workflow.rst"
+
+
+wildcard_constraints:
+    name=r"[\w.+-]+",
+
+
+onstart:
+    session.write_orders()
+
+
+include: "rules/figures.smk"
+include: "rules/data.smk"
+include: "rules/training.smk"
+include: "rules/evaluation.smk"
+include: "rules/analysis.smk"
+include: "rules/plots.smk"

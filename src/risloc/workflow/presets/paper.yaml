@@ -1,0 +1,2 @@
+# The paper's budgets: config.yaml as it stands.
+preset: paper
