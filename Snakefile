@@ -3,3 +3,8 @@ from importlib.resources import files
 
 
 include: str(files("risloc") / "workflow" / "main.smk")
+
+
+rule all:
+    input:
+        session.default_targets(),

@@ -1,0 +1,11 @@
+# conda env create -f environment.yml, in a clone. Snakemake isn't on conda-forge, so pip brings it.
+name: risloc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - --requirement requirements.txt
+      - --editable .

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 from risloc.analysis.verdict import Comparison, Point
 
@@ -33,7 +33,8 @@ class Claims:
         return self.reference._replace(method=method, **changes)
 
     def less(self, first: Point, second: Point, metric: str, required: bool = True) -> Comparison:
-        shared = Point(*(a if a == b else r for a, b, r in zip(first, second, self.reference, strict=True)))  # type: ignore[arg-type]
+        alike = {key: a for key, a, b in zip(Point._fields, first, second, strict=True) if a == b}
+        shared = self.reference._replace(**cast(Any, alike))
         where = _differences(shared, self.reference)
         text = f"{metric} of {_differences(first, second)} over {_differences(second, first)}"
         text += f" ({where})" if where else ""
@@ -44,7 +45,9 @@ class Claims:
 
     def falls(self, points: list[Point], metric: str, each_step: bool = False) -> Comparisons:
         """The metric falls from the first of `points` to the last, and rises at no step."""
-        steps = [self.less(b, a, metric, each_step or len(points) == 2) for a, b in pairwise(points)]
+        steps = [
+            self.less(b, a, metric, each_step or len(points) == 2) for a, b in pairwise(points)
+        ]
         ends = len(points) > 2 and not each_step
         return [self.less(points[-1], points[0], metric)] * ends + steps
 
@@ -52,7 +55,10 @@ class Claims:
         """From end to end, the metric falls by a larger factor along `steep` than along `flat`."""
         if len(steep) < 2 or steep == flat:
             return []
-        smaller, larger = ((steep[-1], metric), (flat[0], metric)), ((steep[0], metric), (flat[-1], metric))
+        smaller, larger = (
+            ((steep[-1], metric), (flat[0], metric)),
+            ((steep[0], metric), (flat[-1], metric)),
+        )
         return [Comparison(f"{metric}, {text}", smaller, larger)]
 
     def beats(self, winners: Sequence[str], losers: Sequence[str]) -> Comparisons:
@@ -109,7 +115,9 @@ class Claims:
         lines = by_sensors + [list(line) for line in zip(*by_sensors, strict=True)]
         text = "the fall with T at the most sensors against that at the fewest"
         faster = self.steeper(text, by_sensors[-1], by_sensors[0], SCATTERERS)
-        return [comparison for line in lines for comparison in self.falls(line, SCATTERERS)] + faster
+        return [
+            comparison for line in lines for comparison in self.falls(line, SCATTERERS)
+        ] + faster
 
     def more_scatterers(self) -> Comparisons:
         by_count = [self.along(point, "snr_db") for point in self.along(self.at(), "n_scatterers")]
@@ -130,10 +138,14 @@ class Claims:
 
         def rises(early: int, late: int, required: bool) -> Comparison:
             first, second = (((self.at(), f"received_power@{frame}"),) for frame in (early, late))
-            return Comparison(f"received power in frame {early} over {late}", first, second, required)
+            return Comparison(
+                f"received power in frame {early} over {late}", first, second, required
+            )
 
         frames = sorted({1, max(1, last // 3), max(1, 2 * last // 3), last})
-        return [rises(1, last, True)] * (last > 1) + [rises(*two, False) for two in pairwise(frames)]
+        return [rises(1, last, True)] * (last > 1) + [
+            rises(*two, False) for two in pairwise(frames)
+        ]
 
     def walls_over_elements(self) -> Comparisons:
         walls, n_ris = self.axes["walls"], self.axes["n_ris"]
@@ -167,6 +179,8 @@ class Claims:
                 self.less(self.at(), self.at("ue_only"), metric) for metric in POSE
             ],
             "The design focuses on the UE: received power rises with t": self.focusing(),
-            "UE error falls with S_RIS": [c for metric in POSE for c in self.falls(by_sensors, metric)],
+            "UE error falls with S_RIS": [
+                c for metric in POSE for c in self.falls(by_sensors, metric)
+            ],
             "With enough elements, more walls help more than more elements": self.walls_over_elements(),
         }

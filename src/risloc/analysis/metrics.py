@@ -73,7 +73,9 @@ METRICS = {
     "position_spread": Metric(
         position_error, lambda errors: np.subtract(*np.quantile(errors, (0.9, 0.1), axis=-1))
     ),
-    "within_half_wavelength": Metric(lambda cube: 1.0 * (position_error(cube) <= 0.5), mean),
+    "within_half_wavelength": Metric(
+        lambda cube: (position_error(cube) <= 0.5).astype(float), mean
+    ),
     "orientation_rmse": Metric(lambda cube: orientation_error(cube) ** 2, root_mean),
     "scatterer_rmse": Metric(lambda cube: mean(scatterer_errors(cube) ** 2), root_mean),
     "scatterer_rmse_total": Metric(  # Eq. 19 as it stands

@@ -27,7 +27,9 @@ def verdict_table(claims: Claims, evidence: Evidence) -> pd.DataFrame:
     for number, (statement, comparisons) in enumerate(claims.all().items(), start=1):
         verdict = asdict(judge(comparisons, evidence))
         blind = _blind_text(verdict.pop("blind"))
-        rows.append({"claim": number, "statement": statement, **verdict, "no_better_than_blind": blind})
+        rows.append(
+            {"claim": number, "statement": statement, **verdict, "no_better_than_blind": blind}
+        )
     return pd.DataFrame(rows)
 
 
@@ -52,7 +54,11 @@ def _prose(table: pd.DataFrame, seeds: list[int], note: str) -> tuple[str, str]:
     before = f"Of {len(table)} claims: {tally}. A ratio under 1 favours the claim."
     if note:
         before += f"\n\n**{note} These are not verdicts at the paper's budget.**"
-    blind = [f"- Claim {r.claim}: {r.no_better_than_blind}" for r in table.itertuples() if r.no_better_than_blind]
+    blind = [
+        f"- Claim {r.claim}: {r.no_better_than_blind}"
+        for r in table.itertuples()
+        if r.no_better_than_blind
+    ]
     after = ["**No better than the blind guess**", "\n".join(blind)] if blind else []
     spread = f"The intervals cover the spread between {len(seeds)} training seeds."
     after += [f"**The rule.** {RULE}", f"**Seeds.** {ONE_SEED if len(seeds) == 1 else spread}"]

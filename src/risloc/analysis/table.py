@@ -33,7 +33,16 @@ def _rows(row: dict[str, Any], cubes: list[xr.Dataset]) -> pd.DataFrame:
         values = np.array([metric.values(cube) for cube in cubes])
     low, high = interval(replicates(values, statistic))
     y = statistic(values.reshape(1, -1)).ravel()
-    cells = [row["panel"], row["series"], x, y, low, high, values.shape[1], ";".join(row["sources"])]
+    cells = [
+        row["panel"],
+        row["series"],
+        x,
+        y,
+        low,
+        high,
+        values.shape[1],
+        ";".join(row["sources"]),
+    ]
     return pd.DataFrame(dict(zip(COLUMNS, cells, strict=True)))
 
 
@@ -53,7 +62,9 @@ def sweep_table(rows: list[dict[str, Any]], cubes: dict[str, xr.Dataset]) -> pd.
         n_scatterers = cut[0].sizes["scatterer"] if "scatterer" in row["metric"] else 0
         by_count = blind.setdefault((row["panel"], row["x"]), {})
         if n_scatterers not in by_count:
-            by_count[n_scatterers] = _rows(row | {"sources": row["sources"][:1]}, [blind_cube(cut[0])])
+            by_count[n_scatterers] = _rows(
+                row | {"sources": row["sources"][:1]}, [blind_cube(cut[0])]
+            )
     for by_count in blind.values():
         for table in by_count.values():
             name = BLIND if len(by_count) == 1 else f"{BLIND} {table.series[0]}"

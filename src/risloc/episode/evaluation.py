@@ -26,7 +26,8 @@ LAYOUT = {
 
 def _arrays(outcome: Outcome) -> Arrays:
     answers = [
-        {"position": e.position, "orientation": e.orientation, "scatterers": e.scatterers} | e.extras
+        {"position": e.position, "orientation": e.orientation, "scatterers": e.scatterers}
+        | e.extras
         for e in outcome.estimates.values()
     ]
     tensors = {

@@ -49,13 +49,12 @@ def run_episodes(
         report: numbers of frames after which to ask for an estimate, besides the last.
     """
     briefing, episodes = method.briefing, len(scenes)
-    scatterers = torch.tensor(scenes.scatterers, device=world.device)
-    links = world.links(torch.tensor(scenes.pose, device=world.device), scatterers, tolerance)
+    links = world.links(scenes.pose, scenes.scatterers, tolerance)
     scaled_noise = world.tensor(np.sqrt(briefing.noise_variance) * noise)
 
     method.start(episodes, rng)
     if method.oracle:
-        method.reveal(scatterers)
+        method.reveal(world.points(scenes.scatterers.copy()))
     estimates, observations, noiseless = {}, [], []
     for frame in range(briefing.pilots.frames):
         action = checked_action(method, method.act(frame), episodes)

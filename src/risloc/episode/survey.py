@@ -21,14 +21,16 @@ def survey(
     layout, signals = channel.layout, []
     for start in range(0, len(scenes), SCENES_AT_ONCE):
         some = scenes[start : start + SCENES_AT_ONCE]
-        links = channel.links(*(torch.tensor(x, device=channel.device) for x in (some.pose, some.scatterers)))
+        links = channel.links(some.pose, some.scatterers)
         measured = []
         for frame in range(frames):
             ris_state, bs_beam, ue_beam = (
                 channel.tensor(draw_phases(rng, len(some), len(group)))
                 for group in (layout.tunable, layout.bs, layout.ue_shape)
             )
-            y, y_s = links.measure(ris_state, bs_beam, ue_beam, sensing_beam(pilots, frame, bs_beam))
+            y, y_s = links.measure(
+                ris_state, bs_beam, ue_beam, sensing_beam(pilots, frame, bs_beam)
+            )
             measured.append(torch.cat([y[:, None], y_s], dim=1))
         signals.append(torch.stack(measured, dim=1))
     both = torch.cat(signals)

@@ -19,7 +19,11 @@ BLOCKS = {  # centre, fill
     "Unit modulus\n(Eq. 16)": ((36, 6), "#def3e6"),
 }
 ARROWS = (  # corners, label, the label's place
-    ([(10, 23), (10, 31), (28.5, 31)], r"$|\mathbf{y}_s^{(t)}|,\ \angle\mathbf{y}_s^{(t)}$", (19, 33.2)),
+    (
+        [(10, 23), (10, 31), (28.5, 31)],
+        r"$|\mathbf{y}_s^{(t)}|,\ \angle\mathbf{y}_s^{(t)}$",
+        (19, 33.2),
+    ),
     ([(17.5, 19), (53.5, 19)], r"$|y^{(t)}|,\ \angle y^{(t)}$", (36, 21)),
     ([(43.5, 31), (53.5, 31)], r"$\mathbf{c}_p^{(t)}$", (48.5, 33.2)),
     ([(61, 27), (61, 23)], r"$\hat{\mathbf{p}}^{(t)}$", (64, 25)),
@@ -46,10 +50,19 @@ def draw(summary: None, settings: dict[str, Any]) -> Figure:
         rounded = "round,pad=0,rounding_size=0.8"
         axes.add_patch(FancyBboxPatch(corner, WIDTH, HEIGHT, rounded, fc=fill, ec="black", lw=0.6))
         axes.text(x, y, text, ha="center", va="center")
-    for corners, label, place in ARROWS:
+    for corners, label, (x, y) in ARROWS:
         axes.add_patch(
-            FancyArrowPatch(path=Path(corners), arrowstyle="-|>", mutation_scale=8, color="black", lw=0.7)
+            FancyArrowPatch(
+                path=Path(corners), arrowstyle="-|>", mutation_scale=8, color="black", lw=0.7
+            )
         )
-        axes.text(*place, label, ha="center", va="center", fontsize=9)
-    axes.text(86, 6, "Each biLSTM carries its states\nfrom frame $t$ to frame $t+1$.", ha="center", va="center", style="italic")
+        axes.text(x, y, label, ha="center", va="center", fontsize=9)
+    axes.text(
+        86,
+        6,
+        "Each biLSTM carries its states\nfrom frame $t$ to frame $t+1$.",
+        ha="center",
+        va="center",
+        style="italic",
+    )
     return figure

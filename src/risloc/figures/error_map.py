@@ -15,5 +15,7 @@ def draw(summary: xr.Dataset, settings: dict[str, Any]) -> Figure:
     norm = LogNorm(float(errors.min()), float(errors.max()))
     for axes, error in zip(row, errors, strict=True):
         mesh = axes.pcolormesh(summary.x_edge, summary.y_edge, error.T, norm=norm, cmap="viridis")
-    figure.colorbar(mesh, ax=row, label="Median position error (λ)", aspect=25, pad=0.02, shrink=0.9)
+    figure.colorbar(
+        mesh, ax=row, label="Median position error (λ)", aspect=25, pad=0.02, shrink=0.9
+    )
     return figure

@@ -1,5 +1,7 @@
 """The room as a backdrop, shared by the figures that show a map."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
@@ -9,8 +11,20 @@ from matplotlib.figure import Figure
 from risloc.figures.style import PAGE
 
 DIPOLE_COLOURS = {"fence": "black", "ris": "gold", "sensor": "green", "bs": "blue"}
-UE_MARK = {"marker": "o", "markersize": 8, "color": "#00c000", "fillstyle": "none", "linestyle": ""}
-SCATTERER_MARK = {"marker": "s", "markersize": 5, "color": "c", "fillstyle": "none", "linestyle": ""}
+UE_MARK: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 8,
+    "color": "#00c000",
+    "fillstyle": "none",
+    "linestyle": "",
+}
+SCATTERER_MARK: dict[str, Any] = {
+    "marker": "s",
+    "markersize": 5,
+    "color": "c",
+    "fillstyle": "none",
+    "linestyle": "",
+}
 
 
 def frame_room(axes: Axes, room: xr.Dataset) -> None:

@@ -19,10 +19,10 @@ def draw(curves: xr.Dataset, settings: dict[str, Any]) -> Figure:
     row = figure.subplots(1, len(PANELS), sharex=True)
     every = max(1, curves.sizes["epoch"] // 10)
     for axes, (name, label) in zip(row, PANELS.items(), strict=True):
-        for method in curves.method.values:
+        for method, title in zip(curves.method.values, curves.label.values, strict=True):
             curve = curves[name].sel(method=method)
             if curve.any():  # a method without an SO network has no SO error
-                style = look(method).line() | {"markevery": every, "label": curve.label.item()}
+                style = look(method).line() | {"markevery": every, "label": title}
                 axes.plot(curve.episodes / 1000, curve, **style)
         axes.set(xlabel="Training episodes (thousands)", ylabel=label)
         axes.grid(True)

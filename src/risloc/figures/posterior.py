@@ -23,5 +23,7 @@ def draw(trace: xr.Dataset, settings: dict[str, Any]) -> Figure:
             rasterized=True,
         )
     mark_truth(figure, row, trace)
-    figure.colorbar(mesh, ax=row, label="Posterior probability", aspect=25, pad=0.02, shrink=0.9, extend="min")
+    figure.colorbar(
+        mesh, ax=row, label="Posterior probability", aspect=25, pad=0.02, shrink=0.9, extend="min"
+    )
     return figure

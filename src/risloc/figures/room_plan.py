@@ -16,7 +16,7 @@ GROUPS = {  # label, marker, size
     "bs": ("BS", "^", 2.8),
 }
 DRAWS = (("plum", "o"), ("orange", "s"), ("cyan", "D"))
-DOTS = {"linestyle": "", "markeredgewidth": 0}
+DOTS: dict[str, Any] = {"linestyle": "", "markeredgewidth": 0}
 
 
 def draw(dataset: xr.Dataset, settings: dict[str, Any]) -> Figure:
@@ -25,7 +25,9 @@ def draw(dataset: xr.Dataset, settings: dict[str, Any]) -> Figure:
     axes = figure.subplots()
     for kind, (label, marker, size) in GROUPS.items():
         x, y = dataset.dipole_position.values[dataset.kind.values == kind].T
-        axes.plot(x, y, marker=marker, markersize=size, color=DIPOLE_COLOURS[kind], label=label, **DOTS)
+        axes.plot(
+            x, y, marker=marker, markersize=size, color=DIPOLE_COLOURS[kind], label=label, **DOTS
+        )
     turn = np.exp(1j * dataset.orientation.values[0])
     ue = dataset.position.values[0] @ (1, 1j) + turn * (dataset.ue_shape.values @ (1, 1j))
     axes.plot(ue.real, ue.imag, marker="v", markersize=2.8, color="red", label="UE", **DOTS)
@@ -33,7 +35,12 @@ def draw(dataset: xr.Dataset, settings: dict[str, Any]) -> Figure:
         centres = dataset.scatterers.values[scene]
         x, y = (centres[:, None] + dataset.scatterer_shape.values).reshape(-1, 2).T
         axes.plot(x, y, ".", markersize=2.2, color=colour, markeredgewidth=0)
-        ring = {"markersize": 8, "fillstyle": "none", "markeredgewidth": 0.7, "linestyle": ""}
+        ring: dict[str, Any] = {
+            "markersize": 8,
+            "fillstyle": "none",
+            "markeredgewidth": 0.7,
+            "linestyle": "",
+        }
         axes.plot(*centres.T, marker=marker, color=colour, label=f"SOs, draw {scene + 1}", **ring)
     frame_room(axes, dataset)
     legend = figure.legend(loc="outside upper center", ncols=4, handlelength=1)

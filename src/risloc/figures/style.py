@@ -35,7 +35,7 @@ OTHER_LOOKS = (
     Look("#cc79a7", "<", (0, (6, 2, 1, 2))),
     Look("#666600", ">", (0, (4, 3))),
 )
-BLIND_LINE = {"color": "0.35", "linewidth": 0.5}
+BLIND_LINE: dict[str, Any] = {"color": "0.35", "linewidth": 0.5}
 
 
 def look(name: str, number: int = 0) -> Look:
@@ -70,8 +70,16 @@ def style() -> AbstractContextManager[None]:
             "figure.constrained_layout.use": True,
         }
         | {f"{axis}tick.labelsize": 7.5 for axis in "xy"}
-        | {f"{axis}tick.major.{key}": value for axis in "xy" for key, value in (("width", 0.5), ("size", 2.5), ("pad", 2))}
-        | {f"{axis}tick.minor.{key}": value for axis in "xy" for key, value in (("width", 0.3), ("size", 1.3))}
+        | {
+            f"{axis}tick.major.{key}": value
+            for axis in "xy"
+            for key, value in (("width", 0.5), ("size", 2.5), ("pad", 2))
+        }
+        | {
+            f"{axis}tick.minor.{key}": value
+            for axis in "xy"
+            for key, value in (("width", 0.3), ("size", 1.3))
+        }
     )
 
 

@@ -41,14 +41,16 @@ PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 def _series(axes: Axes, rows: pd.DataFrame, style: Look, is_cdf: bool, number: int) -> None:
     marks = {"markevery": (0.03 * number, 0.15)} if is_cdf else {}
-    sns.lineplot(rows, x="x", y="y", ax=axes, errorbar=None, markeredgewidth=0, **style.line(), **marks)
+    sns.lineplot(
+        rows, x="x", y="y", ax=axes, errorbar=None, markeredgewidth=0, **style.line(), **marks
+    )
     axes.fill_between(rows.x, rows.low, rows.high, color=style.color, alpha=0.15, linewidth=0)
 
 
 def _blind(axes: Axes, rows: pd.DataFrame, looks: dict[str, Look]) -> None:
     for name, line in rows[rows.series.str.startswith(BLIND)].groupby("series"):
         own = looks.get(str(name).removeprefix(f"{BLIND} "))
-        colour = {"color": own.color} if own else {}
+        colour: dict[str, Any] = {"color": own.color} if own else {}
         axes.plot(line.x, line.y, "_-" if len(line) == 1 else "-", **BLIND_LINE | colour)
 
 
@@ -85,7 +87,9 @@ def draw(summary: xr.Dataset, settings: dict[str, Any]) -> Figure:
         for number, (name, style) in enumerate(looks.items()):
             _series(axes, rows[rows.series == name], style, panel["metric"] == CDF, number)
         _scale(axes, table if shared else rows, panel["metric"])
-        axes.set(xlabel=X_LABELS.get(settings["x"], settings["x"]), ylabel=Y_LABELS[panel["metric"]])
+        axes.set(
+            xlabel=X_LABELS.get(settings["x"], settings["x"]), ylabel=Y_LABELS[panel["metric"]]
+        )
         axes.xaxis.label.set_visible(place >= columns * (lines - 1))
         axes.yaxis.label.set_visible(not shared or place % columns == 0)
         axes.grid(True)
@@ -94,7 +98,9 @@ def draw(summary: xr.Dataset, settings: dict[str, Any]) -> Figure:
     for unused in grid[len(panels) :]:
         unused.set_visible(False)
 
-    handles = [Line2D([], [], label=s["label"], **looks[s["name"]].line()) for s in settings["series"]]
+    handles = [
+        Line2D([], [], label=s["label"], **looks[s["name"]].line()) for s in settings["series"]
+    ]
     handles.append(Line2D([], [], label="Blind guess", **BLIND_LINE))
     across = len(handles) if len(handles) <= 4 and "=" in "".join(looks) else 3
     figure.legend(handles=handles, loc="outside upper center", ncols=across)

@@ -33,7 +33,6 @@ REFIT_EVERY = 3  # frames between full updates, which prune, fit the SOs and sco
 OPENED, OPENED_BETWEEN = 2000, 300  # blocks
 GLANCE = 15_000  # blocks that are scored between full updates
 SHORTLIST = 24  # poses that are scored exactly
-SWEEPS = 2
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,9 @@ class Bcrlb(Method):
             scatterers = self._fit_scatterers(self.grid.poses(best))
         around, allowed = self.grid.around(best[None], neighbourhood(1, 1, 1, device=best.device))
         best = around[allowed][self.exact_scores(around[allowed], scatterers).argmax()]
-        return Belief(poses, scatterers, self.grid.poses(best), poses.alive)
+        # A design that focuses near the UE can make its own block's centre look wrong for a while.
+        alive = self.grid.widen(poses.alive, shortlist)
+        return Belief(poses, scatterers, self.grid.poses(best), alive)
 
     def _fit_scatterers(self, pose: Tensor) -> ScattererPosterior:
         record, frames = self.record, self.record.frames
@@ -133,7 +134,7 @@ class Bcrlb(Method):
             record.signals[:, 1:] - frames.empty_y_s,
             (pose[:2], of_ue),
             self.briefing.room.scenario.n_scatterers,
-            SWEEPS,
+            self.belief.scatterers,
         )
 
     def exact_scores(self, index: Tensor, scatterers: ScattererPosterior) -> Tensor:
@@ -143,9 +144,14 @@ class Bcrlb(Method):
         """
         record, frames, channel = self.record, self.record.frames, self.briefing.channel
         pose, found = self.grid.poses(index), scatterers.centres[scatterers.found]
-        gap = self.briefing.room.floor.settings.clearance.scatterer_antennas - 2 * self.grid.cells.size
+        gap = (
+            self.briefing.room.floor.settings.clearance.scatterer_antennas
+            - 2 * self.grid.cells.size
+        )
         present = torch.cdist(pose[:, :2], found) >= gap
-        signals = Hypotheses(channel, pose, found.expand(len(pose), -1, -1), present).signals(frames)
+        signals = Hypotheses(channel, pose, found.expand(len(pose), -1, -1), present).signals(
+            frames
+        )
         of_pilot = self.clutter.exact.whitener(pilot_shapes(frames, record.y))
         misfit = phase_free_misfit(of_pilot @ record.y, signals[..., 0] @ of_pilot.T)
 
@@ -215,5 +221,10 @@ class Bcrlb(Method):
         belief = self.full_update() if self.record.count % REFIT_EVERY else self.belief
         assert belief.pose is not None and belief.scatterers is not None
         bound = pose_bound(self._so_far(self.sample(belief))).diagonal()[None]
-        extras = {"position_bound": bound[:, :2].sum(dim=1).sqrt(), "orientation_bound": bound[:, 2].sqrt()}
-        return Estimate(belief.pose[None, :2], belief.pose[None, 2], belief.scatterers.centres[None], extras)
+        extras = {
+            "position_bound": bound[:, :2].sum(dim=1).sqrt(),
+            "orientation_bound": bound[:, 2].sqrt(),
+        }
+        return Estimate(
+            belief.pose[None, :2], belief.pose[None, 2], belief.scatterers.centres[None], extras
+        )

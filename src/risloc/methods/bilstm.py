@@ -12,6 +12,19 @@ from risloc.scenario.scenes import Stream, generator
 
 DESIGN_LAYERS = 4  # L_n of Eq. 14
 SURVEYED_SCENES = 256
+SHORT_HEADING = 0.15  # a squared length
+
+
+def _angle(heading: Tensor) -> Tensor:
+    """The angle of (cos, sin) pairs [episode, 2].
+
+    Its gradient would grow without bound as a pair nears zero, and drown the position's. Shrinking
+    it there leaves the value as it is.
+    """
+    plain = heading.detach()
+    square = plain.square().sum(dim=1, keepdim=True)
+    cos, sin = torch.lerp(plain, heading, square / (square + SHORT_HEADING)).T
+    return torch.atan2(sin, cos)
 
 
 class Features(nn.Module):
@@ -89,6 +102,7 @@ class Controller(Method):
         outputs = 2 * sum(self.designed)
         widths = [2 * units, *[dense_units] * DESIGN_LAYERS, outputs]
         self.designer = Dense(*widths, output_gain=1.0)  # Eqs. 14–15
+        nn.init.normal_(self.designer.output.bias, std=0.01)  # Eq. 16 can't normalise a zero
         self.first_design = nn.Parameter(torch.randn(outputs, 1))
         self.fixed = fixed_design(briefing)
 
@@ -131,4 +145,4 @@ class Controller(Method):
         if self.senses_scatterers:
             offsets = self.scatterer_offsets.T.unflatten(1, (-1, 2))
             scatterers = pose.new_tensor(blind.scatterers) + blind.scatterer_rmse / 2**0.5 * offsets
-        return Estimate(position, torch.atan2(pose[:, 3], pose[:, 2]), scatterers)
+        return Estimate(position, _angle(pose[:, 2:]), scatterers)

@@ -30,7 +30,7 @@ class Dense(nn.Module):
     def __init__(self, *widths: int, output_gain: float) -> None:
         super().__init__()
         self.hidden = nn.ModuleList(Affine(a, b, 2**0.5) for a, b in pairwise(widths[:-1]))
-        self.output = Affine(*widths[-2:], gain=output_gain)
+        self.output = Affine(widths[-2], widths[-1], output_gain)
 
     def forward(self, features: Tensor) -> Tensor:
         for layer in self.hidden:
@@ -61,7 +61,9 @@ class BiLstm(nn.Module):
     def __init__(self, inputs: int, units: int, layers: int) -> None:
         super().__init__()
         self.units = units
-        self.layers = nn.ModuleList(CellPair(2 * units if i else inputs, units) for i in range(layers))
+        self.layers = nn.ModuleList(
+            CellPair(2 * units if i else inputs, units) for i in range(layers)
+        )
 
     def initial(self, episodes: int, device: torch.device) -> State:
         zero = torch.zeros(2, self.units, episodes, device=device)

@@ -1,14 +1,15 @@
 """How far the fast channel lies from the dense reference."""
 
 import numpy as np
-import torch
 
 from risloc.physics.channel import Channel
 from risloc.physics.dense import scene_channels
 from risloc.physics.dipoles import Real
 
 
-def relative_error(channel: Channel, pose: Real, scatterers: Real, rng: np.random.Generator) -> float:
+def relative_error(
+    channel: Channel, pose: Real, scatterers: Real, rng: np.random.Generator
+) -> float:
     """The worst error of y or y_s over the scenes, each under a random state and random beams.
 
     y_s is held against its own norm. y is held against its RMS over beams, ‖H‖, since a beam may
@@ -19,11 +20,10 @@ def relative_error(channel: Channel, pose: Real, scatterers: Real, rng: np.rando
         np.exp(2j * np.pi * rng.random((len(pose), len(group))))
         for group in (layout.tunable, layout.bs, layout.ue_shape, layout.bs)
     ]
-    scenes = [torch.tensor(values, device=channel.device) for values in (pose, scatterers)]
-    fast = channel.links(*scenes).measure(*map(channel.tensor, design))
+    fast = channel.links(pose, scatterers).measure(*map(channel.tensor, design))
     y, y_s = (signal.numpy(force=True) for signal in fast)
     errors = []
-    for i, mobile in enumerate(channel.mobile(*scenes).numpy(force=True)):
+    for i, mobile in enumerate(channel.mobile(pose, scatterers).numpy(force=True)):
         ris_state, bs_beam, ue_beam, sensing_beam = (part[i] for part in design)
         to_ue, to_sensors = scene_channels(layout, mobile, ris_state)
         errors.append(abs(y[i] - ue_beam @ to_ue @ bs_beam) / np.linalg.norm(to_ue))

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from risloc.physics.dipoles import Layout
+from risloc.physics.dipoles import Layout, Real
 from risloc.physics.reduction import Reduction
 from risloc.physics.rows import Rows
 from risloc.physics.termination import terminate
 
 TOLERANCE = 5e-5
 VECTOR = 8  # complex64 values in the widest CPU register
-SCENES_AT_ONCE = 32  # keeps the rows in cache
+
+Points = Tensor | Real
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ class Channel:
         """`values` as complex64 on this channel's device."""
         return torch.as_tensor(values, dtype=torch.complex64, device=self.device)
 
+    def points(self, values: Points) -> Tensor:
+        """`values` as float64 on this channel's device."""
+        return torch.as_tensor(values, dtype=torch.float64, device=self.device)
+
     def antennas(self, pose: Tensor) -> Tensor:
         """The UE's antennas [..., antenna, 2] for poses [..., (x, y, orientation)]."""
         cos, sin = pose[..., 2, None].cos(), pose[..., 2, None].sin()
@@ -92,10 +97,10 @@ class Channel:
         turned = torch.stack([along * cos - across * sin, along * sin + across * cos], dim=-1)
         return pose[..., None, :2] + turned
 
-    def mobile(self, pose: Tensor, scatterers: Tensor) -> Tensor:
+    def mobile(self, pose: Points, scatterers: Points) -> Tensor:
         """All mobile dipoles [scene, dipole, 2], of poses [scene, 3] and centres [scene, SO, 2]."""
-        clusters = scatterers[:, :, None] + self.scatterer_shape
-        return torch.cat([self.antennas(pose), clusters.flatten(1, 2)], dim=1)
+        clusters = self.points(scatterers)[:, :, None] + self.scatterer_shape
+        return torch.cat([self.antennas(self.points(pose)), clusters.flatten(1, 2)], dim=1)
 
     def free_space(self, mobile: Tensor) -> Tensor:
         """W over the mobile dipoles alone, [scene, dipole, dipole]."""
@@ -109,12 +114,10 @@ class Channel:
         echo = rows[..., self.layout.n_ports :]
         return rows[..., : self.layout.n_ports], echo @ echo.mT
 
-    def links(self, pose: Tensor, scatterers: Tensor, tolerance: float = TOLERANCE) -> Links:
-        """Places float64 poses [scene, 3] and SO centres [scene, SO, 2] in the room (Woodbury)."""
+    def links(self, pose: Points, scatterers: Points, tolerance: float = TOLERANCE) -> Links:
+        """Places poses [scene, 3] and SO centres [scene, SO, 2] in the room (Woodbury)."""
         mobile = self.mobile(pose, scatterers)
-        ports, echo = map(
-            torch.cat, zip(*map(self.couple, mobile.split(SCENES_AT_ONCE)), strict=True)
-        )
+        ports, echo = self.couple(mobile)
         inverse = torch.linalg.inv(self.free_space(mobile) - echo)
         pick_ue = ports.new_zeros(mobile.shape[1], len(self.empty_room) - self.layout.n_ports)
         pick_ue.diagonal()[: len(self.ue_shape)] = -1

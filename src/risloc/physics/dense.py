@@ -61,20 +61,23 @@ def channel_matrix(
     return (load[:, None] * inverse)[n_tx : n_tx + n_rx]
 
 
-def scene_channels(layout: Layout, mobile: Real, ris_state: Complex) -> tuple[Complex, Complex]:
-    """H_BS-U [UE antenna, BS antenna] and H_BS-S [sensor, BS antenna] of one scene.
+def scene_moments(layout: Layout, mobile: Real, ris_state: Complex) -> Complex:
+    """W⁻¹[:, BS] of one scene: the static dipoles' rows, then the mobile ones'.
 
     Args:
         mobile: positions [dipole, 2] of the UE's antennas, then of the scatterers' dipoles.
         ris_state: [tunable element].
     """
-    static = layout.static
     polarizability = np.concatenate(
         [layout.static_polarizability(ris_state), 1 / layout.mobile_load(len(mobile))]
     )
-    first_bs = layout.n_ports - len(layout.bs)
-    inverse = inverse_columns(
-        np.concatenate([static, mobile]), polarizability, slice(first_bs, layout.n_ports)
-    )
-    to_ue = inverse[len(static) : len(static) + len(layout.ue_shape)]
-    return layout.antenna_load * to_ue, layout.sensor_load * inverse[len(layout.tunable) : first_bs]
+    bs = slice(layout.n_ports - len(layout.bs), layout.n_ports)
+    return inverse_columns(np.concatenate([layout.static, mobile]), polarizability, bs)
+
+
+def scene_channels(layout: Layout, mobile: Real, ris_state: Complex) -> tuple[Complex, Complex]:
+    """H_BS-U [UE antenna, BS antenna] and H_BS-S [sensor, BS antenna]; see `scene_moments`."""
+    moments = scene_moments(layout, mobile, ris_state)
+    to_ue = moments[-len(mobile) :][: len(layout.ue_shape)]
+    to_sensors = moments[len(layout.tunable) :][: len(layout.sensors)]
+    return layout.antenna_load * to_ue, layout.sensor_load * to_sensors

@@ -59,7 +59,9 @@ class Stencil:
         at_taps = coupling(cdist(SPACING * (taps - self.centre), ring)).view(float)
         at_samples = coupling(cdist(SPACING * samples, ring)).view(float)
         weights = np.linalg.lstsq(at_taps.T, at_samples.T)[0]
-        powers = np.polynomial.polynomial.polyvander2d(*samples.T, (DEGREE, DEGREE))
+        powers = np.polynomial.polynomial.polyvander2d(
+            samples[:, 0], samples[:, 1], (DEGREE, DEGREE)
+        )
         self.coefficients = torch.tensor(np.linalg.solve(powers, weights.T), device=device).float()
 
     def locate(self, points: Tensor) -> tuple[Tensor, Tensor]:
@@ -84,5 +86,7 @@ class Stencil:
 
 def weighted_rows(values: Tensor, index: Tensor, weights: Tensor) -> Tensor:
     """Σ_tap weights[point, tap] · values[index[point, tap]], for complex values [row, column]."""
-    summed = embedding_bag(index, values.view(torch.float32), per_sample_weights=weights, mode="sum")
+    summed = embedding_bag(
+        index, values.view(torch.float32), per_sample_weights=weights, mode="sum"
+    )
     return summed.view(torch.complex64)

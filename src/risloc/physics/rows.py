@@ -20,7 +20,9 @@ CHUNK = 256  # points at a time, to stay in cache
 class Rows:
     """Rows by interpolation from a table, and by a direct product close to the static dipoles."""
 
-    def __init__(self, layout: Layout, reduction: Reduction, device: torch.device, tabulate: bool) -> None:
+    def __init__(
+        self, layout: Layout, reduction: Reduction, device: torch.device, tabulate: bool
+    ) -> None:
         self.device = device
         self.static = layout.static
         self.lattice = Lattice.around(self.static)

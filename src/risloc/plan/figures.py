@@ -63,7 +63,9 @@ class Plan:
         dataset(settings)  # refuses a reference scenario that can't be built
         count = sum(len(s.panels) * len(s.series) * len(s.values) for s in self.sweeps.values())
         if (jobs := 2 * count * len(settings.seeds)) > MAX_JOBS:
-            raise RislocError(f"axes, seeds: they make about {jobs:,} jobs; the limit is {MAX_JOBS:,}")
+            raise RislocError(
+                f"axes, seeds: they make about {jobs:,} jobs; the limit is {MAX_JOBS:,}"
+            )
 
     def point(self, changes: Changes) -> Settings:
         return self._changed(tuple(sorted(changes.items())))
@@ -112,7 +114,8 @@ class Plan:
         return Job("plot_sweep", label, code, {"kind": "sweep"} | looks, {"summary": summary})
 
     def _claims(self) -> Job:
-        rows, inputs = {}, {}
+        rows = {}
+        inputs: dict[str, Job] = {}
         for sweep in self.sweeps.values():
             for place, point, jobs in self._cells(sweep):
                 inputs |= {job.path: job for job in jobs}
@@ -146,7 +149,9 @@ class Plan:
         labels = {name: method_entry(name).label for name in jobs}
         code = (f"risloc.stages.summarise_{kind}",)
         settings = {"methods": list(labels.items()), "frames": self.settings.pilots.frames}
-        return self._picture(kind, kind, Job("summarise_results", kind, code, settings, jobs | extra))
+        return self._picture(
+            kind, kind, Job("summarise_results", kind, code, settings, jobs | extra)
+        )
 
     def _learning_curves(self) -> Job:
         settings = self.settings

@@ -98,7 +98,13 @@ class Points:
     def _basis(self, point: Settings) -> dict[str, Job]:
         """A point's dataset, and the one noise level of its room."""
         surveyed = dataset(point.model_copy(update={"scenario": self.reference.scenario}))
-        noise = Job("calibrate_noise", "power", ("risloc.stages.calibrate_noise",), {}, {"dataset": surveyed})
+        noise = Job(
+            "calibrate_noise",
+            "power",
+            ("risloc.stages.calibrate_noise",),
+            {},
+            {"dataset": surveyed},
+        )
         return {"dataset": dataset(point), "noise": noise}
 
     def _training(self, point: Settings, method: str, seed: int) -> dict[str, Any]:
@@ -119,7 +125,11 @@ class Points:
         return Job(
             "tune_hyperparameters",
             _scenario_label(point),
-            ("risloc.stages.tune_hyperparameters", method_module("proposed"), "risloc.config.effort"),
+            (
+                "risloc.stages.tune_hyperparameters",
+                method_module("proposed"),
+                "risloc.config.effort",
+            ),
             self._training(point, "proposed", 0)
             | _data(point.search, "trials", "budget")
             | {"space": space, "default": _data(first)},
@@ -183,7 +193,10 @@ class Points:
         seconds, memory = 1e-3 + 3 * frames * effort.frame_seconds(n_ris), _memory_mb(point, 250)
         if entry.section:
             cells = _grid_cells(point, entry.section)
-            seconds, memory = effort.grid_seconds(cells, frames, n_ris), memory + cells * frames / 1e4
+            seconds, memory = (
+                effort.grid_seconds(cells, frames, n_ris),
+                memory + cells * frames / 1e4,
+            )
         episodes = point.evaluation.episodes
         return Job(
             "evaluate_method",
@@ -212,5 +225,7 @@ def _grid_cells(point: Settings, section: str) -> float:
             f"orientations; the limits are {MAX_CELLS:,} cells and {MAX_POSES:,} poses"
         )
     if grid.cell > 0.5:
-        raise RislocError(f"{section}.cell: {grid.cell:g} λ can't resolve the field; use 0.5 or less")
+        raise RislocError(
+            f"{section}.cell: {grid.cell:g} λ can't resolve the field; use 0.5 or less"
+        )
     return cells

@@ -28,5 +28,7 @@ def describe(root: Path, layers: list[Layer], settings: Settings) -> dict[str, A
 
 def replay(root: Path, request: dict[str, Any]) -> Settings:
     """What the same call would come to now."""
-    layers = [root / layer["file"] if "file" in layer else layer["values"] for layer in request["layers"]]
+    layers = [
+        root / layer["file"] if "file" in layer else layer["values"] for layer in request["layers"]
+    ]
     return project_settings(root, layers)

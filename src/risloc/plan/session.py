@@ -28,7 +28,6 @@ from risloc.plan.request import describe, project_settings
 from risloc.store.files import write_bytes
 
 SCRATCH = Path(".snakemake/risloc")
-PROJECT = Path(__file__).parents[1] / "project"
 TIME_MARGIN = 3  # a cluster's cores may be slower
 
 
@@ -160,7 +159,9 @@ class Session:
 
         def of(wildcards: Any) -> dict[str, Any]:
             built = Path(self.figure(wildcards.figure).path)
-            pairs = [(built.with_suffix(s), Path(f"figures/{wildcards.figure}{s}")) for s in suffixes]
+            pairs = [
+                (built.with_suffix(s), Path(f"figures/{wildcards.figure}{s}")) for s in suffixes
+            ]
             inputs: dict[str, Any] = {"built": [ancient(str(source)) for source, _ in pairs]}
             if any(_differs(source, copy) for source, copy in pairs):
                 inputs["stale"] = _newer_marker(wildcards.figure, [copy for _, copy in pairs])
@@ -171,9 +172,6 @@ class Session:
     def caption(self, wildcards: Any) -> str:
         name = wildcards.figure
         return f"{self.plan.captions[name]} {self.figure(name).settings['note']}".strip()
-
-    def project_file(self, name: str) -> str:
-        return str(PROJECT / name)
 
 
 def _differs(source: Path, copy: Path) -> bool:

@@ -36,7 +36,12 @@ def read_scenes(cube: xr.Dataset) -> Scenes:
 
 def geometry_cube(room: Room) -> xr.Dataset:
     layout = room.layout
-    groups = {"ris": layout.tunable, "sensor": layout.sensors, "bs": layout.bs, "fence": layout.fence}
+    groups = {
+        "ris": layout.tunable,
+        "sensor": layout.sensors,
+        "bs": layout.bs,
+        "fence": layout.fence,
+    }
     kind = np.repeat(list(groups), [len(group) for group in groups.values()])
     return xr.Dataset(
         {

@@ -71,7 +71,9 @@ def build_floor(room: RoomSettings) -> Floor:
     outline = _polygon("room.outline", room.outline, scale)
     barriers = _barriers(room, outline, scale)
     lines = [s.exterior if isinstance(s, shapely.Polygon) else s for s in [outline, *barriers]]
-    walls = np.array([ends for line in lines for ends in pairwise(line.coords) if ends[0] != ends[1]])
+    walls = np.array(
+        [ends for line in lines for ends in pairwise(line.coords) if ends[0] != ends[1]]
+    )
     count = sum(line.length for line in lines) / room.dipoles.wall.spacing
     if count > MAX_DIPOLES:
         raise RislocError(

@@ -23,6 +23,17 @@ class Room:
     scenario: ScenarioSettings
     layout: Layout
 
+    def check_scenes(self, pose: Real, scatterers: Real) -> None:
+        """Refuses poses [scene, 3] or SO centres [scene, SO, 2] where the fast channel isn't exact."""
+        for name, centres, region in [
+            ("UE", pose[:, :2], self.floor.ue_region),
+            ("SO", scatterers, self.floor.scatterer_region),
+        ]:
+            if not shapely.dwithin(region, shapely.points(centres), 0.01).all():
+                raise RislocError(
+                    f"room.clearance: a scene's {name} stands outside the allowed region"
+                )
+
     def probes(self) -> Real:
         """Points [point, 2] that outline the region where a mobile dipole can be."""
         region = self.floor.ue_region.buffer(_radius(self.layout.ue_shape)).union(
@@ -175,7 +186,9 @@ def build_room(room: RoomSettings, scenario: ScenarioSettings) -> Room:
         fence=_fence(floor),
         ue_shape=_array(room.ue.antennas, antenna.spacing, np.array([1.0, 0.0])),
         scatterer_shape=wall.spacing * np.array([[0.0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]),
-        antenna_load=complex(inverse_polarizability(antenna.f_res, antenna.chi, antenna.gamma_loss)),
+        antenna_load=complex(
+            inverse_polarizability(antenna.f_res, antenna.chi, antenna.gamma_loss)
+        ),
         wall_load=complex(inverse_polarizability(wall.f_res, wall.chi, wall_loss)),
         ris_damping=float(inverse_polarizability(1.0, ris.chi, ris.gamma_loss).imag),
     )

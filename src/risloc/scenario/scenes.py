@@ -122,7 +122,10 @@ def draw_noise(rng: np.random.Generator, *shape: int) -> Complex:
 def numbered_noise(seed: int, stream: Stream, numbers: range, frames: int, sensors: int) -> Complex:
     """Unit noise [scene, frame, y and then each sensor]. More frames or sensors only extend it."""
     noise = [
-        [draw_noise(generator(seed, stream, i, 1 + signal), frames) for signal in range(1 + sensors)]
+        [
+            draw_noise(generator(seed, stream, i, 1 + signal), frames)
+            for signal in range(1 + sensors)
+        ]
         for i in numbers
     ]
     return np.array(noise).swapaxes(1, 2)

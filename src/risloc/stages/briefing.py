@@ -16,10 +16,14 @@ from risloc.stages.task import Task, resolve
 WEIGHTS = "weights."
 
 
-def read_briefing(task: Task, tabulate: bool = True) -> Briefing:
-    device, dataset = task.settings["device"], task.inputs["dataset"]
+def check_device(device: str) -> str:
     if device == "cuda" and not torch.cuda.is_available():
         raise RislocError("device: cuda was asked for, but torch finds no GPU on this machine")
+    return device
+
+
+def read_briefing(task: Task, tabulate: bool = True) -> Briefing:
+    device, dataset = check_device(task.settings["device"]), task.inputs["dataset"]
     room, reduction = read_room(dataset)
     pilots = PilotSettings(**task.settings["pilots"])
     variance = float(task.inputs["noise"].signal_power) / 10 ** (pilots.snr_db / 10)

@@ -20,6 +20,8 @@ def run(task: Task) -> None:
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         figure.savefig(png, format="png", dpi=PNG_DPI)
     if summary is not None and task.settings["kind"] == "sweep":
-        task.write_companion(".csv", summary.to_dataframe().to_csv(index=False, float_format="%.6g").encode())
+        task.write_companion(
+            ".csv", summary.to_dataframe().to_csv(index=False, float_format="%.6g").encode()
+        )
     task.write_companion(".png", png.getvalue())
     task.write_pdf(pdf.getvalue())

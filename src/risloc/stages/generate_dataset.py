@@ -19,7 +19,9 @@ def run(task: Task) -> None:
     room = build_room(RoomSettings(**settings["room"]), ScenarioSettings(**settings["scenario"]))
     reduction = reduce_static(room.layout, room.probes())
     numbers = range(settings["validation_episodes"])
-    scenes = numbered_scenes(room.floor, room.scenario.n_scatterers, seed, Stream.VALIDATION, numbers)
+    scenes = numbered_scenes(
+        room.floor, room.scenario.n_scatterers, seed, Stream.VALIDATION, numbers
+    )
 
     channel, checked = Channel(room.layout, reduction, tabulate=False), scenes[:CHECKED_SCENES]
     rng = generator(seed, Stream.CALIBRATION, 2)

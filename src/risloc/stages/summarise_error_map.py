@@ -17,7 +17,10 @@ def run(task: Task) -> None:
     corners = dataset.walls.values.reshape(-1, 2)
     size = np.ptp(corners, axis=0)
     bins = np.ceil(size * np.sqrt(len(truth) / EPISODES_A_BIN / size.prod())).astype(int)
-    edges = [np.linspace(low, low + s, n + 1) for low, s, n in zip(corners.min(axis=0), size, bins, strict=True)]
+    edges = [
+        np.linspace(low, low + s, n + 1)
+        for low, s, n in zip(corners.min(axis=0), size, bins, strict=True)
+    ]
     errors = [position_error(cube) for cube in cubes]
     median = binned_statistic_2d(*truth.T, errors, "median", bins=edges).statistic
     length = {"units": "wavelength"}

@@ -30,7 +30,12 @@ def fresh_method(task: Task, briefing: Briefing, hyperparameters: dict[str, Any]
 
 
 def make_trainer(
-    task: Task, method: Method, hyperparameters: dict[str, Any], epochs: int, episodes: int, run: int
+    task: Task,
+    method: Method,
+    hyperparameters: dict[str, Any],
+    epochs: int,
+    episodes: int,
+    run: int,
 ) -> Trainer:
     schedule = Schedule(
         epochs,
@@ -49,7 +54,10 @@ def run(task: Task) -> None:
     inherited = {} if source is None else json.loads(source.attrs["hyperparameters"])
     hyperparameters = inherited | settings.get("hyperparameters", {})
     if "base" in task.inputs:
-        method, kind = restore_method(settings["method"], briefing, task.inputs["base"]), FINE_TUNING_RUN
+        method, kind = (
+            restore_method(settings["method"], briefing, task.inputs["base"]),
+            FINE_TUNING_RUN,
+        )
     else:
         method, kind = fresh_method(task, briefing, hyperparameters), BASE_RUN
     epochs, episodes = settings["epochs"], settings["episodes_per_epoch"]

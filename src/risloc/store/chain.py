@@ -76,7 +76,9 @@ def software() -> Record:
     distribution = metadata.distribution("risloc")
     origin = json.loads(distribution.read_text("direct_url.json") or "{}")
     commit, dirty = origin.get("vcs_info", {}).get("commit_id"), None
-    if (SOURCE.parent / ".git").exists() and (commit := _git("rev-parse", "-q", "--verify", "HEAD")):
+    if (SOURCE.parent / ".git").exists() and (
+        commit := _git("rev-parse", "-q", "--verify", "HEAD")
+    ):
         dirty = bool(_git("status", "--porcelain"))
     return {
         "version": distribution.version,

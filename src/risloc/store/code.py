@@ -61,7 +61,9 @@ def _read(module: str) -> tuple[str, frozenset[str]]:
         elif isinstance(node, ast.ImportFrom) and node.module:
             imported |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
     ours = (name for name in imported if name.startswith("risloc.") and _file(name).is_file())
-    return digest_of(syntax(tree)), frozenset(name for name in ours if not name.startswith(PLUMBING))
+    return digest_of(syntax(tree)), frozenset(
+        name for name in ours if not name.startswith(PLUMBING)
+    )
 
 
 def module_digests(roots: Iterable[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
 
 
-def _open(path: Path, mode: str = "r") -> Any:
+def _open(path: Path, mode: Literal["r", "a"] = "r") -> Any:
     import netCDF4
 
     file = netCDF4.Dataset(path, mode)
@@ -37,7 +37,9 @@ def _content_digest(file: Any) -> str:
     digest = hashlib.sha256(json.dumps(attributes(file)).encode())
     for name, variable in sorted(file.variables.items()):
         values = np.asarray(variable[...])
-        digest.update(json.dumps([name, variable.dimensions, values.shape, attributes(variable)]).encode())
+        digest.update(
+            json.dumps([name, variable.dimensions, values.shape, attributes(variable)]).encode()
+        )
         if values.dtype.kind in "OU":
             digest.update(json.dumps(values.tolist()).encode())
         else:

@@ -32,7 +32,7 @@ def _content_digest(reader: PdfReader) -> str:
                 digest.update(item.get_data())
             keys = sorted(set(item) - {"/Parent"}) if isinstance(item, dict) else range(len(item))
             for key in keys:
-                visit(item[key])  # type: ignore[index]
+                visit(item[key])
 
     for page in reader.pages:
         visit(page)

@@ -19,7 +19,9 @@ def mean_squares(estimates: dict[int, Estimate], scenes: Scenes) -> Tensor:
     last = estimates[max(estimates)]
     pose = last.position.new_tensor(scenes.pose)
     position = (last.position - pose[:, :2]).square().sum(dim=1).mean()
-    orientation = (torch.remainder(last.orientation - pose[:, 2] + np.pi, 2 * np.pi) - np.pi).square()
+    orientation = (
+        torch.remainder(last.orientation - pose[:, 2] + np.pi, 2 * np.pi) - np.pi
+    ).square()
     scatterers = torch.zeros_like(position)
     for estimate in estimates.values():
         if estimate.scatterers is not None:

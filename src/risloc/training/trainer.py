@@ -116,7 +116,9 @@ class Trainer:
             outcome = play_numbered(
                 self.method, self.world, scenes, self.scene_seed, Stream.VALIDATION, numbers
             )
-            sums.append(len(numbers) * mean_squares(outcome.estimates, scenes[start : numbers.stop]))
+            sums.append(
+                len(numbers) * mean_squares(outcome.estimates, scenes[start : numbers.stop])
+            )
         return torch.stack(sums).sum(dim=0) / len(scenes)
 
     def advance(self) -> None:

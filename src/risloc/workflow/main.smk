@@ -1,12 +1,9 @@
-"""Settings → dataset → model → evaluation → summary → figure.
-
-A result's {name} is its readable coordinates and a digest of all that decides it.
-"""
-
+# Settings -> dataset -> model -> evaluation -> summary -> figure.
+# A result's {name} is its readable coordinates and a digest of all that decides it.
 from risloc.plan.session import Session
 
 session = Session(workflow)
-ENVIRONMENT = session.project_file("environment.yml")
+ENVIRONMENT = "../environment.yml"  # from rules/
 
 
 report: "report/workflow.rst"

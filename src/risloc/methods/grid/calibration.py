@@ -48,7 +48,7 @@ def calibrate(briefing: Briefing, grid: PoseGrid, node_ports: Tensor) -> Calibra
         batches = zip(pose.split(16), scatterers.split(16), strict=True)
         return torch.cat([Hypotheses(channel, *batch).signals(frames) for batch in batches])
 
-    pose, scatterers = (torch.tensor(x, device=channel.device) for x in (scenes.pose, scenes.scatterers))
+    pose, scatterers = channel.points(scenes.pose), channel.points(scenes.scatterers)
     measured = signals(pose, scatterers)
     measured += channel.tensor(np.sqrt(variance) * draw_noise(rng, *measured.shape))
     y = measured[..., 0]
@@ -64,4 +64,6 @@ def calibrate(briefing: Briefing, grid: PoseGrid, node_ports: Tensor) -> Calibra
     )
     left = (measured - alone)[..., 1:]
     by_sensor = [fit_clutter(one, sensing_shapes(frames), variance) for one in left.unbind(dim=2)]
-    return Calibration(coarse, fine, exact, Clutter(variance, torch.stack([c.strength for c in by_sensor])))
+    return Calibration(
+        coarse, fine, exact, Clutter(variance, torch.stack([c.strength for c in by_sensor]))
+    )

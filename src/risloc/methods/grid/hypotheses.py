@@ -88,7 +88,10 @@ class Hypotheses:
         moment = moments[:, :, :, None]
 
         def pair(forward: slice, adjoint: slice) -> Tensor:
-            return moment[..., adjoint] * gradient[..., forward] + moment[..., forward] * gradient[..., adjoint]
+            return (
+                moment[..., adjoint] * gradient[..., forward]
+                + moment[..., forward] * gradient[..., adjoint]
+            )
 
         of_y = -layout.antenna_load * pair(slice(PILOT, PILOT + 1), slice(-1, None))
         of_y_s = -layout.sensor_load * pair(slice(SENSING, SENSING + 1), slice(FIRST_SENSOR, -1))

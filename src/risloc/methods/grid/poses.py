@@ -29,7 +29,10 @@ class Cells:
         self, room: shapely.Geometry, region: shapely.Geometry, size: float, device: torch.device
     ) -> None:
         low, high = np.reshape(room.bounds, (2, 2))
-        x, y = (a + size * (np.arange(np.ceil((b - a) / size - 1e-9)) + 0.5) for a, b in zip(low, high, strict=True))
+        x, y = (
+            a + size * (np.arange(np.ceil((b - a) / size - 1e-9)) + 0.5)
+            for a, b in zip(low, high, strict=True)
+        )
         self.size = size
         self.x, self.y = torch.tensor(x, device=device), torch.tensor(y, device=device)
         self.allowed = torch.tensor(shapely.contains_xy(region, x[:, None], y), device=device)
@@ -59,19 +62,26 @@ class PoseGrid:
     def __init__(self, channel: Channel, cells: Cells, orientations: int) -> None:
         self.channel, self.cells, self.orientations = channel, cells, orientations
         device = channel.device
-        side, turn = (int((n + 1e-6 - 1) // 2) for n in (BLOCK_SIZE / cells.size, orientations / BLOCK_TURNS))
+        side, turn = (
+            int((n + 1e-6 - 1) // 2) for n in (BLOCK_SIZE / cells.size, orientations / BLOCK_TURNS)
+        )
         side, turn = max(side, 0), max(turn, 0)
         self.members = neighbourhood(side, side, turn, device=device)
         self.stride = torch.tensor([2 * side + 1, 2 * side + 1, 2 * turn + 1], device=device)
-        used = torch.nn.functional.max_pool2d(cells.allowed[None].float(), 2 * side + 1, padding=side, ceil_mode=True)
+        used = torch.nn.functional.max_pool2d(
+            cells.allowed[None].float(), 2 * side + 1, padding=side, ceil_mode=True
+        )
         turns = (orientations - 1 + turn) // (2 * turn + 1) + 1
-        self.blocks = (used[0, :, :, None].expand(-1, -1, turns).nonzero() * self.stride).int()
+        self.used = used[0, :, :, None].expand(-1, -1, turns).bool()
+        self.blocks = (self.used.nonzero() * self.stride).int()
 
         stencil = Stencil(channel.rows.lattice, 3, device)
         self.stencil, scale = stencil, 2**BITS
         beyond = torch.arange(max(cells.allowed.shape) + side, device=device, dtype=torch.float64)
         self.cell_steps = [
-            ((first + cells.size * beyond - origin) / SPACING - stencil.centre + 0.5).mul(scale).int()
+            ((first + cells.size * beyond - origin) / SPACING - stencil.centre + 0.5)
+            .mul(scale)
+            .int()
             for first, origin in zip((cells.x[0], cells.y[0]), stencil.origin, strict=True)
         ]
         bins = torch.zeros(orientations + turn, 3, dtype=torch.int32, device=device)
@@ -101,7 +111,19 @@ class PoseGrid:
         cell, allowed = self.cells.clamp(index[..., :2])
         return torch.cat([cell, index[..., 2:] % self.orientations], dim=-1), allowed
 
-    def predictor(self, field: Tensor, frames: Frames, whitener: Tensor) -> Callable[[Tensor], Tensor]:
+    def widen(self, blocks: Tensor, poses: Tensor) -> Tensor:
+        """`blocks`, and all those within about a wavelength of `poses` [pose, 3]."""
+        own = (poses + self.stride // 2) // self.stride
+        near = (own[:, None] + neighbourhood(3, 3, 1, device=poses.device)).flatten(0, 1)
+        near[:, 2] %= self.used.shape[2]
+        near = torch.minimum(near.clamp_min(0), near.new_tensor(self.used.shape) - 1)
+        marked = torch.zeros_like(self.used)
+        marked[torch.cat([blocks // self.stride, near]).unbind(dim=1)] = True
+        return ((marked & self.used).nonzero() * self.stride).int()
+
+    def predictor(
+        self, field: Tensor, frames: Frames, whitener: Tensor
+    ) -> Callable[[Tensor], Tensor]:
         """A function from poses [pose, 3] to their whitened pilots [pose, frame].
 
         `field` [node, frame] is mixed into one map for each antenna, so that a pose costs only a sum
@@ -115,7 +137,9 @@ class PoseGrid:
             turn = index[:, 2].contiguous()
             x, y = (
                 arms.index_select(0, turn).add_(cells.index_select(0, index[:, axis])[:, None])
-                for axis, (cells, arms) in enumerate(zip(self.cell_steps, self.arm_steps, strict=True))
+                for axis, (cells, arms) in enumerate(
+                    zip(self.cell_steps, self.arm_steps, strict=True)
+                )
             )
             first = ((x >> BITS) * self.stencil.stride + (y >> BITS)) * n_ue
             weights = self.weights.index_select(0, (((x & mask) << BITS) + (y & mask)).flatten())
@@ -128,4 +152,6 @@ class PoseGrid:
 def misfits(predict: Callable[[Tensor], Tensor], index: Tensor, white_y: Tensor) -> Tensor:
     """[...] for poses [..., 3]. Half a cell turns the carrier by 0.3 rad, so the phase is left free."""
     chunks = index.reshape(-1, 3).split(POSES_AT_ONCE)
-    return torch.cat([phase_free_misfit(white_y, predict(some)) for some in chunks]).view(index.shape[:-1])
+    return torch.cat([phase_free_misfit(white_y, predict(some)) for some in chunks]).view(
+        index.shape[:-1]
+    )

@@ -24,7 +24,9 @@ class Record:
         self.channel, self.grid = channel, grid
         rows, n_sensors = channel.rows, len(channel.layout.sensors)
         ports = slice(channel.layout.n_ports)
-        self.ports = rows.table[:, ports].contiguous() if rows.tabulated else rows.direct(rows.nodes, ports)
+        self.ports = (
+            rows.table[:, ports].contiguous() if rows.tabulated else rows.direct(rows.nodes, ports)
+        )
         self._pilot_field = self.ports.new_zeros(n_frames, len(self.ports))
         self.sensing_fields = self.ports.new_zeros(len(self.ports), n_frames, 1 + n_sensors)
         self._bank = self.ports.new_zeros(n_sensors, n_frames, len(grid.sites))

@@ -17,7 +17,7 @@ from risloc.physics.channel import Channel
 from risloc.physics.lattice import SPACING, Stencil
 from risloc.scenario.floor import Floor
 
-PEAKS = 12  # nodes whose cells are scored
+PEAKS = 8  # nodes whose cells are scored
 PEAK_RADIUS = 0.6  # [λ]
 SURE = 0.5  # the posterior mass of a peak, from which its SO counts as found
 
@@ -52,7 +52,9 @@ class ScattererGrid:
         self.nearby = neighbourhood(reach, reach, device=device)
         shape = channel.scatterer_shape
         own = channel.free_space(torch.cat([channel.ue_shape + 1, shape])[None])[0]
-        self.scattering = channel.layout.sensor_load * torch.linalg.inv(own[-len(shape) :, -len(shape) :])
+        self.scattering = channel.layout.sensor_load * torch.linalg.inv(
+            own[-len(shape) :, -len(shape) :]
+        )
 
     def _signatures(self, fields: Tensor) -> Tensor:
         """[..., sensor] from fields [dipole, ..., the sensing beam's and then each sensor's]."""
@@ -75,7 +77,9 @@ class ScattererGrid:
 
     def clear(self, points: Tensor, ue: Tensor, others: Tensor) -> Tensor:
         """Whether an SO may stand at each of `points`, given the UE [2] and the other SOs [SO, 2]."""
-        gaps = [self.clearance.scatterer_antennas] + [self.clearance.scatterer_scatterer] * len(others)
+        gaps = [self.clearance.scatterer_antennas] + [self.clearance.scatterer_scatterer] * len(
+            others
+        )
         distance = torch.cdist(torch.cat([ue[None], others]).float(), points.float())
         return (distance >= distance.new_tensor(gaps)[:, None] - self.cells.size).all(dim=0)
 
@@ -87,9 +91,9 @@ class ScattererGrid:
         residual: Tensor,
         ue: tuple[Tensor, Tensor],
         count: int,
-        sweeps: int,
+        earlier: ScattererPosterior | None,
     ) -> ScattererPosterior:
-        """Places `count` SOs one by one, then each again given the others, `sweeps` times in all.
+        """Places `count` SOs one by one, each given the others, from those that were found `earlier`.
 
         Args:
             fields: [node, frame, source]; it may have room for later frames.
@@ -104,12 +108,19 @@ class ScattererGrid:
             return torch.einsum("sut,nts->nsu", whitener, signals[:, :n_frames]).flatten(1)
 
         white_bank = (whitener @ bank).flatten(0, 1)
-        bank_power = torch.view_as_real(white_bank).square().sum(dim=0).sum(dim=1)
+        bank_power = bank.real.new_zeros(2 * len(self.sites))
+        for row in white_bank.view(torch.float32):
+            bank_power.addcmul_(row, row)
+        bank_power = bank_power[::2] + bank_power[1::2]
         data, of_ue = whiten(residual[None])[0], whiten(ue[1])
         placed: dict[int, tuple[Tensor, Tensor]] = {}
+        if earlier is not None:
+            for i, centre in enumerate(earlier.centres.split(1)):
+                if earlier.found[i] and self.clear(centre, ue[0], centre[:0]):
+                    placed[i] = centre, whiten(self.signatures(fields, centre))
         log_weight = bank_power.new_empty(count, len(self.sites))
-        for turn in range(sweeps * count):
-            placed.pop(turn % count, None)
+        for turn in sorted(range(count), key=lambda i: i in placed):
+            placed.pop(turn, None)
             others = torch.cat([self.sites[:0], *(centre for centre, _ in placed.values())])
             basis = torch.linalg.qr(torch.cat([of_ue, *(s for _, s in placed.values())]).T).Q
             rest = data - basis @ (basis.mH @ data)
@@ -121,14 +132,16 @@ class ScattererGrid:
                 allowed = self.clear(points, ue[0], others)  # noqa: B023
                 return log_likelihood(misfit, len(data)).masked_fill_(~allowed, -torch.inf)
 
-            log_weight[turn % count] = coarse = score(probes @ white_bank, bank_power, self.sites)
+            log_weight[turn] = coarse = score(probes @ white_bank, bank_power, self.sites)
             peaks = self.cells.nearest(self.sites[coarse.topk(min(PEAKS, len(coarse))).indices])
             index, allowed = self.cells.clamp((peaks[:, None] + self.nearby).flatten(0, 1))
             centres = self.cells.centres(index[allowed])
             signatures = whiten(self.signatures(fields, centres))
             best = score(probes @ signatures.T, power(signatures), centres).argmax()[None]
-            placed[turn % count] = centres[best], signatures[best]
+            placed[turn] = centres[best], signatures[best]
 
         centres = torch.cat([placed[i][0] for i in range(count)])
         near = torch.cdist(centres, self.sites) < PEAK_RADIUS
-        return ScattererPosterior(centres, log_weight, (log_weight.softmax(dim=1) * near).sum(dim=1) > SURE)
+        return ScattererPosterior(
+            centres, log_weight, (log_weight.softmax(dim=1) * near).sum(dim=1) > SURE
+        )

@@ -10,7 +10,8 @@ from risloc.methods.grid.clutter import Clutter, log_likelihood, pilot_shapes
 from risloc.methods.grid.frames import Frames
 from risloc.methods.grid.poses import PoseGrid, misfits
 
-MARGIN = 16.0  # [nat]; a block that falls this far behind the best is dropped for good
+MARGIN = 20.0  # [nat]; a block that falls this far behind the best is dropped,
+FEWEST_ALIVE = 15_000  # unless it is among this many best
 BLOCKS_AT_ONCE = 8192
 
 
@@ -45,7 +46,9 @@ class PosePosterior:
 
 def draw(log_weight: Tensor, count: int, generator: torch.Generator) -> Tensor:
     """`count` independent indices [..., count] into the last axis, in proportion to the weights."""
-    total = (log_weight - log_weight.amax(dim=-1, keepdim=True)).exp().cumsum(-1, dtype=torch.float64)
+    total = (
+        (log_weight - log_weight.amax(dim=-1, keepdim=True)).exp().cumsum(-1, dtype=torch.float64)
+    )
     uniform = torch.rand(*total.shape[:-1], count, generator=generator, dtype=torch.float64)
     return torch.searchsorted(total, (1 - uniform.to(total.device)) * total[..., -1:])
 
@@ -60,7 +63,9 @@ class Screen:
     coarse: Clutter
     fine: Clutter
 
-    def _score(self, clutter: Clutter, field: Tensor, frames: Frames, y: Tensor) -> Callable[[Tensor], Tensor]:
+    def _score(
+        self, clutter: Clutter, field: Tensor, frames: Frames, y: Tensor
+    ) -> Callable[[Tensor], Tensor]:
         whitener = clutter.whitener(pilot_shapes(frames, y))
         predict, white_y = self.grid.predictor(field, frames, whitener), whitener @ y
         return lambda index: log_likelihood(misfits(predict, index, white_y), len(frames))
@@ -94,7 +99,7 @@ class Screen:
         """
         coarse = self._score(self.coarse, field, frames, y)(alive)
         coarse -= coarse.max()
-        kept = coarse >= min(-MARGIN, coarse.topk(min(opened, len(coarse))).values[-1].item())
+        kept = coarse >= min(-MARGIN, coarse.topk(min(FEWEST_ALIVE, len(coarse))).values[-1].item())
         alive, coarse = alive[kept], coarse[kept]
         chosen, log_chance = alive, torch.zeros_like(coarse)
         if len(alive) > opened:

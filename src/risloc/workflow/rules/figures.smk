@@ -1,12 +1,6 @@
 # Figures are built under results/, and copied to their fixed names whenever those hold another.
 
 
-rule all:
-    input:
-        session.default_targets(),
-    default_target: True
-
-
 rule place_sweep:
     input:
         unpack(session.sources(".pdf", ".csv", ".png")),

@@ -1,0 +1,1 @@
+"""The benchmark, and the published techniques that it measures us against."""

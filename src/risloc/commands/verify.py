@@ -1,0 +1,108 @@
+"""Checks a file's chain against the project on disk."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from risloc.config.loading import flatten
+from risloc.errors import RislocError
+from risloc.plan.figures import Plan
+from risloc.plan.job import ancestry
+from risloc.plan.request import replay
+from risloc.store.chain import Chain, DamagedError, Record
+from risloc.store.code import code_digest
+from risloc.store.reading import read_any_chain
+
+MANIFEST = "manifest.json"
+
+
+@dataclass
+class Findings:
+    """`faults` gives the state of each file that isn't what the chain recorded."""
+
+    checked: int = 0
+    faults: dict[str, str] = field(default_factory=dict)
+    not_shipped: list[str] = field(default_factory=list)
+    moved_on: list[str] = field(default_factory=list)
+
+
+def _state(path: Path, record: Record) -> str | None:
+    try:
+        chain = read_any_chain(path, check=True)
+    except DamagedError as error:
+        return error.state
+    except RislocError:
+        return "damaged"
+    own = chain["records"][chain["root"]]
+    return None if all(own[key] == record[key] for key in ("content", "digest")) else "altered"
+
+
+def _companion_state(path: Path, digest: str) -> str | None:
+    if not path.is_file():
+        return "missing"
+    return None if hashlib.sha256(path.read_bytes()).hexdigest() == digest else "altered"
+
+
+def _code_changes(chain: Chain) -> list[str]:
+    def is_current(record: Record) -> bool:
+        try:
+            return code_digest(tuple(record["code"])) == record["code_digest"]
+        except RislocError:
+            return False
+
+    rules = sorted(
+        {record["rule"] for record in chain["records"].values() if not is_current(record)}
+    )
+    return [f"the code of {', '.join(rules)} has changed"] if rules else []
+
+
+def _settings_changes(chain: Chain, root: Path) -> list[str]:
+    try:
+        settings = replay(root, chain["request"])
+        then, now = flatten(chain["request"]["settings"]), flatten(settings.model_dump(mode="json"))
+        changes = [
+            f"{k} was {then[k]}, and is {now[k]}" for k in then if then[k] != now.get(k, then[k])
+        ]
+        if changes:
+            plan = Plan(settings)
+            if chain["root"] not in ancestry([plan.figure(name) for name in plan.names]):
+                return [f"the settings have changed: {change}" for change in changes]
+    except RislocError as error:
+        return [f"the settings have changed: {error}"]
+    return []
+
+
+def verify(file: Path, chain: Chain) -> Findings:
+    """The project is the nearest folder above `file` with a Snakefile, or else the current one."""
+    above = file.absolute().parents
+    root = next((folder for folder in above if (folder / "Snakefile").exists()), Path())
+    published = next(
+        (
+            folder
+            for folder in above
+            if (folder / MANIFEST).exists() and folder.parent.name == "published"
+        ),
+        None,
+    )
+    manifest = json.loads((published / MANIFEST).read_bytes()) if published else {}
+    findings = Findings(moved_on=_code_changes(chain) + _settings_changes(chain, root))
+
+    def check(name: str, path: Path, record: Record, optional: bool = False) -> None:
+        states = {name: _state(path, record)}
+        for suffix, digest in record["companions"].items():
+            beside = path.with_suffix(suffix)
+            if beside.exists() or not optional:
+                states[str(Path(name).with_suffix(suffix))] = _companion_state(beside, digest)
+        findings.checked += len(states)
+        findings.faults |= {name: state for name, state in states.items() if state}
+
+    check(str(file), file, chain["records"][chain["root"]], optional=True)
+    for name, record in chain["records"].items():
+        if name in manifest.get("not_shipped", ()):
+            findings.not_shipped.append(name)
+        elif published and name in manifest["shipped"]:
+            check(name, published / manifest["shipped"][name], record, optional=True)
+        elif (root / name).resolve() != file.resolve():
+            check(name, root / name, record)
+    return findings

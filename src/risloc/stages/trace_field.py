@@ -1,0 +1,50 @@
+"""The field that the learned design puts in the room.
+
+By reciprocity, the BS hears a point as strongly as its beam would light that point.
+"""
+
+import numpy as np
+import torch
+
+from risloc.physics.dense import scene_moments
+from risloc.stages.briefing import ready_method
+from risloc.stages.task import Task
+from risloc.stages.trace import backdrop, first_episode, pixel_edges
+
+PIXEL = 0.125  # [λ]
+POINTS_AT_ONCE = 512
+
+
+def run(task: Task) -> None:
+    method = ready_method(task, tabulate=False)
+    channel, last = method.briefing.channel, method.briefing.pilots.frames
+    scene, outcome = first_episode(task, method)
+    frames = sorted({1, max(1, last // 3), max(1, 2 * last // 3), last})
+    cube = backdrop(method, scene, pixel_edges(method, PIXEL), frames)
+
+    mobile = channel.mobile(scene.pose, scene.scatterers)[0]
+    actions = [outcome.observations[frame - 1].action for frame in frames]
+    moments = [
+        scene_moments(
+            channel.layout, mobile.numpy(force=True), action.ris_state[0].numpy(force=True)
+        )
+        @ action.bs_beam[0].numpy(force=True)
+        for action in actions
+    ]
+    sources, strengths = (
+        torch.cat([channel.rows.sources, mobile]),
+        channel.tensor(np.array(moments).T),
+    )
+    points = torch.cartesian_prod(*(torch.tensor(cube[axis].values).to(mobile) for axis in "xy"))
+    field = torch.cat(
+        [channel.rows.green(p, sources) @ strengths for p in points.split(POINTS_AT_ONCE)]
+    )
+    power = field.abs().square().T.reshape(len(frames), cube.sizes["x"], -1).numpy(force=True)
+    received = outcome.noiseless[0].abs().square().numpy(force=True)[np.array(frames) - 1]
+    decibels = {"units": "dB"}
+    task.write_cube(
+        cube.assign(
+            field_db=(("frame", "x", "y"), 10 * np.log10(power / power.mean()), decibels),
+            received_db=("frame", 10 * np.log10(received), decibels),
+        )
+    )
