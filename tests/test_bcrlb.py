@@ -101,15 +101,18 @@ def test_the_clutter_fit_recovers_known_strengths(lab):
 
 
 def test_pruning_finds_the_exhaustive_searchs_answer(lab, bcrlb):
-    scenes = lab.scenes(20)
-    for number in range(20):
-        play_numbered(bcrlb, lab.channel, scenes, 0, Stream.TEST, range(number, number + 1))
-        bcrlb.prune = False
-        exhaustive = bcrlb.full_update()
-        bcrlb.prune = True
-        both = bcrlb.grid.nearest(torch.stack([bcrlb.belief.pose, exhaustive.pose]))
-        pruned_score, exhaustive_score = bcrlb.exact_scores(both, exhaustive.scatterers)
-        assert pruned_score > exhaustive_score - 1
+    scenes, exhaustive = lab.scenes(30), lab.method("bcrlb")
+    exhaustive.prune = False
+    for number in range(30):
+        outcome = play_numbered(
+            bcrlb, lab.channel, scenes, 0, Stream.TEST, range(number, number + 1)
+        )
+        exhaustive.start(1, np.random.default_rng(0))
+        for observation in outcome.observations:
+            exhaustive.observe(observation)
+        both = bcrlb.grid.nearest(torch.stack([bcrlb.belief.pose, exhaustive.belief.pose]))
+        pruned_score, best_score = exhaustive.exact_scores(both, exhaustive.belief.scatterers)
+        assert pruned_score > best_score - 1
 
 
 def test_the_designed_state_beats_random_states_on_eq_31(lab, bcrlb):

@@ -1,5 +1,7 @@
 """Settings as people type them."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -139,3 +141,12 @@ def test_snakemake_prints_that_line_and_no_more(tmp_path):
     assert output.splitlines()[-1].startswith("risloc: scenario.n_sensors")
     assert "Traceback" not in output
     assert not (project.path / "results").exists()
+
+
+def test_the_docs_library_example_runs():
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/model.md").read_text("utf-8"), re.DOTALL
+    )
+    exec(example, names := {})
+    assert names["phase"].grad.any()
+    assert names["cube"].position.shape == (2, 1, 2)

@@ -21,9 +21,11 @@ def _differences(point: Point, other: Point) -> str:
 
 
 class Claims:
-    """Args:
-    reference: `proposed` at the reference point.
-    axes: the values of each swept coordinate, ascending.
+    """Builds each claim's comparisons.
+
+    Args:
+        reference: `proposed` at the reference point.
+        axes: the values of each swept coordinate, ascending.
     """
 
     def __init__(self, reference: Point, axes: dict[str, Sequence[Any]]) -> None:

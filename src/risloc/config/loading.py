@@ -84,7 +84,7 @@ def _nearest_key(key: str) -> str:
     """The right name in another section comes before a like name in the same one."""
     valid = _valid_keys(Settings)
     namesakes = [other for other in valid if other.split(".")[-1] == key.split(".")[-1]]
-    return nearest(key, namesakes or valid)
+    return key if key in valid else next(iter(namesakes), nearest(key, valid))
 
 
 def validate(values: Mapping[str, Any]) -> Settings:

@@ -7,10 +7,6 @@ from risloc.episode.method import Action, Estimate, Method
 from risloc.errors import RislocError
 
 
-class NotFiniteError(RislocError):
-    """A method or a loss has produced NaN or infinity."""
-
-
 def _check_tensor(method: Method, name: str, value: object, shape: tuple[int, ...]) -> Tensor:
     if not isinstance(value, Tensor):
         raise RislocError(f"method {method.name}: {name} is a {type(value).__name__}, not a tensor")
@@ -19,7 +15,7 @@ def _check_tensor(method: Method, name: str, value: object, shape: tuple[int, ..
             f"method {method.name}: {name} has the shape {list(value.shape)}, not {list(shape)}"
         )
     if not value.detach().sum().isfinite():
-        raise NotFiniteError(f"method {method.name}: {name} holds NaN or infinity")
+        raise RislocError(f"method {method.name}: {name} holds NaN or infinity")
     return value
 
 

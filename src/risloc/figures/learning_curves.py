@@ -20,7 +20,7 @@ def draw(curves: xr.Dataset, settings: dict[str, Any]) -> Figure:
     every = max(1, curves.sizes["epoch"] // 10)
     for axes, (name, label) in zip(row, PANELS.items(), strict=True):
         for method, title in zip(curves.method.values, curves.label.values, strict=True):
-            curve = curves[name].sel(method=method)
+            curve = curves[name].sel({"method": method})
             if curve.any():  # a method without an SO network has no SO error
                 style = look(method).line() | {"markevery": every, "label": title}
                 axes.plot(curve.episodes / 1000, curve, **style)

@@ -9,12 +9,12 @@ import xarray as xr
 
 from risloc.config.effort import training_seconds
 from risloc.config.settings import Hyperparameters
-from risloc.episode.checks import NotFiniteError
 from risloc.errors import RislocError
 from risloc.stages.briefing import read_briefing
 from risloc.stages.task import Task
 from risloc.stages.train_model import fresh_method, make_trainer
 from risloc.training.search import propose
+from risloc.training.trainer import DivergedError
 
 SEARCH_RUN = 2
 EPOCHS = 4  # validations a trial
@@ -59,7 +59,7 @@ def run(task: Task) -> None:
                 task.checkpoint.offer(lambda: trainer.state() | {"trials": rows})  # noqa: B023
                 task.progress((len(rows) + step / trainer.schedule.steps) / trials)
             loss = trainer.curves[:, 1].min()
-        except NotFiniteError:
+        except DivergedError:
             loss = np.nan
         rows = np.vstack([rows, [*(point[name] for name in NAMES), EPOCHS * episodes, loss]])
         task.say(f"trial {len(rows)} of {trials}: {point}, validation loss {loss:.3f}")

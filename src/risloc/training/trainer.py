@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from risloc.episode.checks import NotFiniteError
 from risloc.episode.evaluation import play_numbered
 from risloc.episode.loop import run_episodes
 from risloc.episode.method import Method
+from risloc.errors import RislocError
 from risloc.physics.channel import Channel
 from risloc.scenario.scenes import Stream, draw_noise, draw_scenes, generator
 from risloc.training.loss import TERMS, mean_squares, total_loss
@@ -25,6 +25,10 @@ TOLERANCE = 2e-3  # of the channel's residual: y is then good to 1e-3, far below
 WARM_UP = 0.03  # share of the steps
 GRADIENT_NORM = 1.0
 CURVES = ("training_loss", "validation_loss", *(f"validation_{term}_rmse" for term in TERMS))
+
+
+class DivergedError(RislocError):
+    """Training has driven the weights to where they give NaN or overflow."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,11 @@ def _part(state: dict[str, Any], prefix: str) -> dict[str, Any]:
 
 
 class Trainer:
-    """Args:
-    scene_seed: the dataset's seed, for the training stream and the validation noise.
-    run: tells this run's episodes from those of other runs on the same stream.
+    """One training run.
+
+    Args:
+        scene_seed: the dataset's seed, for the training stream and the validation noise.
+        run: tells this run's episodes from those of other runs on the same stream.
     """
 
     def __init__(
@@ -100,7 +106,7 @@ class Trainer:
         loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(self.method.parameters(), GRADIENT_NORM)
         if not (loss + norm).isfinite():
-            raise NotFiniteError("the loss or its gradient is NaN or infinite")
+            raise RislocError("the loss or its gradient is NaN or infinite")
         self.optimizer.param_groups[0]["lr"] = schedule.rate(self.step)
         self.optimizer.step()
         self.step += 1
@@ -137,8 +143,10 @@ class Trainer:
         while self.step < self.schedule.steps:
             try:
                 self.advance()
-            except NotFiniteError as error:
-                raise NotFiniteError(
+            except RislocError as error:
+                if self.step == 0:  # no weight has moved yet
+                    raise
+                raise DivergedError(
                     f"training diverged near step {self.step + 1} ({error}); "
                     f"lower training.learning_rate from {self.schedule.learning_rate:g}"
                 ) from error

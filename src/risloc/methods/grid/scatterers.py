@@ -24,10 +24,12 @@ SURE = 0.5  # the posterior mass of a peak, from which its SO counts as found
 
 @dataclass(frozen=True)
 class ScattererPosterior:
-    """Attributes:
-    centres: the MAP cells, [SO, 2].
-    log_weight: each SO's posterior over the grid's `sites`, [SO, site].
-    found: [SO].
+    """Each SO's posterior, given the others.
+
+    Attributes:
+        centres: the MAP cells, [SO, 2].
+        log_weight: over the grid's `sites`, [SO, site].
+        found: whether most of the posterior lies in one peak, [SO].
     """
 
     centres: Tensor

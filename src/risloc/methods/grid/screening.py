@@ -55,8 +55,10 @@ def draw(log_weight: Tensor, count: int, generator: torch.Generator) -> Tensor:
 
 @dataclass(frozen=True)
 class Screen:
-    """Args:
-    coarse, fine: the clutter about a block's centre, and about the nearest pose.
+    """Scores the grid's poses.
+
+    Attributes:
+        coarse, fine: the clutter about a block's centre, and about the nearest pose.
     """
 
     grid: PoseGrid
