@@ -44,6 +44,8 @@ def _series(axes: Axes, rows: pd.DataFrame, style: Look, is_cdf: bool, number: i
     sns.lineplot(
         rows, x="x", y="y", ax=axes, errorbar=None, markeredgewidth=0, **style.line(), **marks
     )
+    if len(rows) == 1:
+        axes.vlines(rows.x, rows.low, rows.high, color=style.color, alpha=0.3, linewidth=3)
     axes.fill_between(rows.x, rows.low, rows.high, color=style.color, alpha=0.15, linewidth=0)
 
 

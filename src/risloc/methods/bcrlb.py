@@ -30,19 +30,21 @@ from risloc.methods.grid.scatterers import ScattererGrid, ScattererPosterior
 from risloc.methods.grid.screening import PosePosterior, Screen, draw
 
 REFIT_EVERY = 3  # frames between full updates, which prune, fit the SOs and score poses exactly
-OPENED, OPENED_BETWEEN = 2000, 300  # blocks
+OPENED, OPENED_BETWEEN = 6000, 300  # blocks
 GLANCE = 15_000  # blocks that are scored between full updates
+REVIVED = 3  # blocks, around each pose of the shortlist
 SHORTLIST = 24  # poses that are scored exactly
 
 
 @dataclass(frozen=True)
 class Belief:
-    """The posterior of Eq. 32. `pose` is the MAP pose of the last full update."""
+    """The posterior of Eq. 32. The last full update gave `pose` (the MAP pose) and `shortlist`."""
 
     poses: PosePosterior | None
     scatterers: ScattererPosterior | None
     pose: Tensor | None
     alive: Tensor
+    shortlist: Tensor
 
 
 class Bcrlb(Method):
@@ -86,7 +88,7 @@ class Bcrlb(Method):
     def start(self, episodes: int, rng: np.random.Generator) -> None:
         self.seed = int(rng.integers(2**48))
         self.record.clear()
-        self.belief = Belief(None, None, None, self.grid.blocks)
+        self.belief = Belief(None, None, None, self.grid.blocks, self.grid.blocks[:0])
 
     def _generator(self, purpose: int) -> torch.Generator:
         """Keyed by the frame, so that asking for an estimate changes no later draw."""
@@ -107,7 +109,7 @@ class Bcrlb(Method):
             return self.screen.exhaustive(*evidence)
         if len(alive) > looked_at:
             alive = alive[torch.randint(len(alive), (looked_at,), generator=generator).unique()]
-        return self.screen.pruned(*evidence, alive, opened, generator)
+        return self.screen.pruned(*evidence, alive, self.belief.shortlist, opened, generator)
 
     def full_update(self) -> Belief:
         poses = self._screened(len(self.belief.alive), OPENED)
@@ -120,8 +122,8 @@ class Bcrlb(Method):
         around, allowed = self.grid.around(best[None], neighbourhood(1, 1, 1, device=best.device))
         best = around[allowed][self.exact_scores(around[allowed], scatterers).argmax()]
         # A design that focuses near the UE can make its own block's centre look wrong for a while.
-        alive = self.grid.widen(poses.alive, shortlist)
-        return Belief(poses, scatterers, self.grid.poses(best), alive)
+        alive = self.grid.listed(self.grid.mark(poses.alive) | self.grid.mark(shortlist, REVIVED))
+        return Belief(poses, scatterers, self.grid.poses(best), alive, shortlist)
 
     def _fit_scatterers(self, pose: Tensor) -> ScattererPosterior:
         record, frames = self.record, self.record.frames

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from risloc.errors import RislocError
 from risloc.store.code import code_digest
+from risloc.store.files import discard_partials
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -32,11 +33,17 @@ def run(order_file: Path) -> None:
     stage.run(Task(order))
 
 
+def _stop(*_: object) -> None:
+    """Leaves at once: an exception at an arbitrary point can deadlock on a netCDF lock."""
+    discard_partials()
+    os.write(2, b"risloc: interrupted; the same command carries on from the last checkpoint\n")
+    os._exit(1)
+
+
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
     try:
         run(Path(sys.argv[1]))
     except (RislocError, OSError) as error:
         sys.exit(f"risloc: {error}")
-    except KeyboardInterrupt:
-        sys.exit("risloc: interrupted; the same command carries on from the last checkpoint")

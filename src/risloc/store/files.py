@@ -6,12 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_partials: set[Path] = set()
+
+
+def discard_partials() -> None:
+    """Removes the files that this process has begun and not finished."""
+    while _partials:
+        _partials.pop().unlink(missing_ok=True)
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a temporary path, which takes the name `path` once it is safely on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    _partials.add(partial)
     try:
         yield partial
         with partial.open("rb") as file:
@@ -19,6 +28,7 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+        _partials.discard(partial)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

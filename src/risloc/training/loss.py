@@ -8,7 +8,7 @@ from risloc.episode.method import Estimate
 from risloc.scenario.blind import BLIND_ORIENTATION_RMSE, BlindGuess, matched_truth
 from risloc.scenario.scenes import Scenes
 
-TERMS = ("position", "orientation", "scatterers")
+TERMS = ("position", "orientation", "scatterer")
 
 
 def mean_squares(estimates: dict[int, Estimate], scenes: Scenes) -> Tensor:

@@ -72,8 +72,8 @@ class PoseGrid:
             cells.allowed[None].float(), 2 * side + 1, padding=side, ceil_mode=True
         )
         turns = (orientations - 1 + turn) // (2 * turn + 1) + 1
-        self.used = used[0, :, :, None].expand(-1, -1, turns).bool()
-        self.blocks = (self.used.nonzero() * self.stride).int()
+        self.used = used[0, :, :, None].bool().repeat(1, 1, turns)
+        self.blocks = self.listed(self.used)
 
         stencil = Stencil(channel.rows.lattice, 3, device)
         self.stencil, scale = stencil, 2**BITS
@@ -111,14 +111,19 @@ class PoseGrid:
         cell, allowed = self.cells.clamp(index[..., :2])
         return torch.cat([cell, index[..., 2:] % self.orientations], dim=-1), allowed
 
-    def widen(self, blocks: Tensor, poses: Tensor) -> Tensor:
-        """`blocks`, and all those within about a wavelength of `poses` [pose, 3]."""
+    def mark(self, poses: Tensor, reach: int = 0) -> Tensor:
+        """The mask of the blocks of `poses` [pose, 3], and of those within `reach` blocks."""
         own = (poses + self.stride // 2) // self.stride
-        near = (own[:, None] + neighbourhood(3, 3, 1, device=poses.device)).flatten(0, 1)
+        offsets = neighbourhood(reach, reach, min(reach, 1), device=poses.device)
+        near = (own[:, None] + offsets).flatten(0, 1)
         near[:, 2] %= self.used.shape[2]
         near = torch.minimum(near.clamp_min(0), near.new_tensor(self.used.shape) - 1)
         marked = torch.zeros_like(self.used)
-        marked[torch.cat([blocks // self.stride, near]).unbind(dim=1)] = True
+        marked[near.unbind(dim=1)] = True
+        return marked
+
+    def listed(self, marked: Tensor) -> Tensor:
+        """The centres [block, 3] of the marked blocks that hold an allowed pose."""
         return ((marked & self.used).nonzero() * self.stride).int()
 
     def predictor(

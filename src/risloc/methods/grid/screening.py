@@ -12,6 +12,7 @@ from risloc.methods.grid.poses import PoseGrid, misfits
 
 MARGIN = 20.0  # [nat]; a block that falls this far behind the best is dropped,
 FEWEST_ALIVE = 15_000  # unless it is among this many best
+LEADERS = 24  # blocks whose neighbours are opened too
 BLOCKS_AT_ONCE = 8192
 
 
@@ -72,9 +73,10 @@ class Screen:
         predict, white_y = self.grid.predictor(field, frames, whitener), whitener @ y
         return lambda index: log_likelihood(misfits(predict, index, white_y), len(frames))
 
-    def _open(self, blocks: Tensor, field: Tensor, frames: Frames, y: Tensor) -> Tensor:
-        score, scores = self._score(self.fine, field, frames, y), []
-        for some in blocks.split(BLOCKS_AT_ONCE):
+    def _open(self, blocks: Tensor, score: Callable[[Tensor], Tensor]) -> Tensor:
+        scores = [blocks.new_empty(0, len(self.grid.members), dtype=torch.float32)]
+        for start in range(0, len(blocks), BLOCKS_AT_ONCE):
+            some = blocks[start : start + BLOCKS_AT_ONCE]
             index, allowed = self.grid.around(some, self.grid.members)
             scores.append(score(index).masked_fill_(~allowed, -torch.inf))
         return torch.cat(scores)
@@ -82,7 +84,7 @@ class Screen:
     def exhaustive(self, field: Tensor, frames: Frames, y: Tensor) -> PosePosterior:
         """Scores every pose. `field` is the BS beam's, [node, frame]."""
         blocks = self.grid.blocks
-        scores = self._open(blocks, field, frames, y)
+        scores = self._open(blocks, self._score(self.fine, field, frames, y))
         return PosePosterior(self.grid, blocks, scores, scores, blocks)
 
     def pruned(
@@ -91,13 +93,15 @@ class Screen:
         frames: Frames,
         y: Tensor,
         alive: Tensor,
+        favoured: Tensor,
         opened: int,
         generator: torch.Generator,
     ) -> PosePosterior:
         """Scores the centres of the `alive` blocks, and opens `opened` of them.
 
         Blocks are drawn without replacement by their coarse posterior, so a broad posterior is
-        sampled fairly, and of a narrow one nothing is missed.
+        sampled fairly, and of a narrow one little is missed. The blocks around the best of them,
+        and around the `favoured` poses [pose, 3], are opened too.
         """
         coarse = self._score(self.coarse, field, frames, y)(alive)
         coarse -= coarse.max()
@@ -109,5 +113,12 @@ class Screen:
             keys, order = (coarse - waits.to(coarse.device).log()).topk(opened + 1)
             chosen, rate = alive[order[:-1]], (coarse[order[:-1]] - keys[-1]).exp()
             log_chance = (-torch.expm1(-rate)).clamp_min(1e-12).log()
-        scores = self._open(chosen, field, frames, y)
-        return PosePosterior(self.grid, chosen, scores, scores - log_chance[:, None], alive)
+        grid, fine = self.grid, self._score(self.fine, field, frames, y)
+        scores = self._open(chosen, fine)
+        # A peak may lie at the edge of a block whose centre looks poor.
+        leaders = chosen[scores.amax(dim=1).topk(min(LEADERS, len(chosen))).indices]
+        beside = grid.listed(grid.mark(torch.cat([leaders, favoured]), 1) & ~grid.mark(chosen))
+        more = self._open(beside, fine)
+        weights = torch.cat([scores - log_chance[:, None], more])
+        blocks, scores = torch.cat([chosen, beside]), torch.cat([scores, more])
+        return PosePosterior(grid, blocks, scores, weights, alive)
