@@ -44,7 +44,7 @@ def test_a_mailed_figure_tells_its_whole_chain(built, tmp_path):
 
 
 def test_an_untouched_project_verifies(project):
-    assert verify(project, 0).strip() == "25 of 25 files match their records."
+    assert verify(project, 0).strip() == "26 of 26 files match their records."
 
 
 def test_verify_names_each_altered_damaged_or_missing_file(project):
