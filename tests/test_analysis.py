@@ -135,6 +135,25 @@ def test_a_network_at_the_blind_guess_is_reported_as_that():
     assert "trained once" in page
 
 
+def test_a_network_at_the_blind_guess_that_loses_contradicts_the_claim():
+    comparisons = CLAIMS.beats(["ue_only"], ["bcrlb"])
+    evidence = evidence_for(comparisons, lambda p, _: 7 * (p.method == "ue_only"))
+    assert judge(comparisons, evidence).verdict == "contradicted"
+
+
+def test_a_claim_with_a_part_that_the_axes_cannot_test_is_not_reproduced():
+    full, short = (Claims(REFERENCE, AXES | {"n_ris": n}) for n in ([20, 60, 100], [20, 100]))
+    evidence = evidence_for(full.more_elements(), lambda p, _: papers_world(p))
+    assert judge(full.more_elements(), evidence).verdict == "reproduced"
+    assert judge(short.more_elements(), evidence).verdict == "inconclusive"
+
+
+def test_intervals_over_three_seeds_hold_the_truth():
+    values = np.exp(0.1 * np.random.default_rng(0).normal(size=(300, 3, 1))) * np.ones(20)
+    low, high = np.array([interval(replicates(v, mean, resamples=300)) for v in values]).T
+    assert np.mean((low < 1) & (high > 1)) == pytest.approx(0.95, abs=0.04)
+
+
 def test_a_claim_without_its_methods_is_not_tested():
     assert "not tested" in judge(CLAIMS.order(), Evidence({}, set())).least_favourable
 

@@ -121,12 +121,14 @@ def test_states_are_projected_with_a_straight_through_gradient(lab, kind):
     np.testing.assert_allclose(
         used, allowed[np.abs(wanted.numpy()[..., None] - allowed).argmin(axis=-1)], atol=1e-6
     )
-    project(wanted.requires_grad_(), briefing).real.sum().backward()
+    project(wanted.requires_grad_(), briefing.room, briefing.pilots).real.sum().backward()
     assert torch.equal(wanted.grad, torch.ones_like(wanted))
 
 
 def test_the_noise_sets_the_snr_of_the_reference_scenario(lab):
-    y, _ = survey(lab.channel, lab.scenes(1000), lab.settings.pilots, 8, np.random.default_rng(5))
+    y, _ = survey(
+        lab.room, lab.channel, lab.scenes(1000), lab.settings.pilots, 8, np.random.default_rng(5)
+    )
     assert 10 * np.log10(
         y.abs().square().mean().item() / lab.briefing.noise_variance
     ) == pytest.approx(30, abs=0.3)

@@ -40,7 +40,9 @@ def test_a_stopped_job_resumes_to_the_same_numbers(project, pattern, sent):
     assert not result.exists()
     assert "resuming from" in project.run(*command)
     assert project.contents(result) == contents
-    assert not result.with_suffix(".checkpoint").exists()
+    result.unlink()  # as Snakemake does, if it is stopped before it sees the job end
+    assert "resuming from" in project.run(*command)
+    assert project.contents(result) == contents
 
 
 def test_a_killed_workflow_on_one_core_ends_as_an_unbroken_one_on_two(project, built):
@@ -55,6 +57,7 @@ def test_a_killed_workflow_on_one_core_ends_as_an_unbroken_one_on_two(project, b
     project.snakemake("--unlock")
     assert "resuming from" in project.run(*command)
     assert project.contents("figures/fig7.pdf") == built.contents("figures/fig7.pdf")
+    assert not list(project.path.glob("results/*/*.checkpoint"))
 
 
 @pytest.mark.parametrize("pattern", ["results/datasets/*nris8*.nc", "results/plots/fig6-*.pdf"])

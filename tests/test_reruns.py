@@ -108,6 +108,14 @@ def test_more_test_episodes_need_no_training(tree):
     assert jobs.keys() - PRESENTATION == {"draw_test_scenes", "evaluate_method", "trace_episode"}
 
 
+def test_a_lost_dataset_is_rebuilt_without_training_again(tree):
+    tree.one("results/datasets/*nris12*.nc").unlink()
+    assert tree.planned() == {}
+    jobs = tree.planned("--config", "evaluation={episodes: 7}")
+    assert len(jobs["generate_dataset"]) == 1
+    assert not jobs.keys() & TRAINING
+
+
 @pytest.mark.parametrize("module", [None, "physics/dense.py", "physics/relaxation.py"])
 def test_a_physics_change_runs_everything(tree, module):
     if module:

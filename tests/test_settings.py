@@ -101,7 +101,11 @@ def test_later_layers_win(tmp_path):
         ),
         ("room: {clearance: {ue_wall: 0.5}}", "room.clearance.ue_wall: dipoles could touch"),
         ("room: {outline: [[0,0],[9000,0],[0,9000]]}", "the limit is 6,000"),
-        ("bcrlb: {cell: 0.001}", "bcrlb.cell: the grid would have"),
+        ("bcrlb: {cell: 0.01}", "bcrlb.cell: the grid would have"),
+        (
+            "room: {ue: {region: [[9.1,9],[9.4,9],[9.4,19],[9.1,19]]}}",
+            "room.ue.placement: no multiple",
+        ),
         (f"seeds: {list(range(500))}", "the limit is 20,000"),
     ],
 )
@@ -141,6 +145,20 @@ def test_snakemake_prints_that_line_and_no_more(tmp_path):
     assert output.splitlines()[-1].startswith("risloc: scenario.n_sensors")
     assert "Traceback" not in output
     assert not (project.path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "--config preset=quick --config seeds=1",
+        "--config seeds=1 seeds=2",
+        "-C training={units:2,units:3}",
+    ],
+)
+def test_a_repeat_on_the_command_line_is_refused(tmp_path, typed):
+    arguments = [word.replace(":", ": ") for word in typed.split()]
+    output = Project.new(tmp_path / "study").snakemake("-n", *arguments, status=1)
+    assert re.fullmatch(r"risloc: --config: .*(once|repeated).*\n", output)
 
 
 def test_the_docs_library_example_runs():

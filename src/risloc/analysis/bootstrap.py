@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from risloc.physics.dipoles import Real
 
@@ -17,7 +18,8 @@ def replicates(
 
     Every call draws the same episodes, so replicates of two points on the same scenes are paired.
     Seeds are drawn too, and alike only for calls with the same `model`: two trainings share nothing
-    by having the same seed.
+    by having the same seed. Resampling a few seeds understates their spread, so their part in each
+    replicate, a ratio, is widened to what Student's t gives at 95%.
     """
     seeds, episodes = values.shape
     episode_rng, seed_rng = np.random.default_rng([0, 0]), np.random.default_rng([1, model])
@@ -26,9 +28,13 @@ def replicates(
     for start in range(0, resamples, chunk):
         count = min(chunk, resamples - start)
         index = episode_rng.integers(episodes, size=(count, 1, episodes))
+        pooled = statistic(values[:, index[:, 0]].swapaxes(0, 1).reshape(count, -1))
         if seeds > 1:
             index = index + episodes * seed_rng.integers(seeds, size=(count, seeds, 1))
-        results.append(statistic(values.take(index.reshape(count, -1))))
+            drawn = statistic(values.take(index.reshape(count, -1)))
+            widening = np.sqrt(seeds / (seeds - 1)) * stdtrit(seeds - 1, 0.975) / ndtri(0.975)
+            pooled = pooled * np.divide(drawn, pooled, out=0 * drawn, where=pooled > 0) ** widening
+        results.append(pooled)
     return np.concatenate(results, axis=-1)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, cast
 
-from risloc.analysis.verdict import Comparison, Point
+from risloc.analysis.verdict import UNTESTABLE, Comparison, Point
 
 ORDER = ("proposed", "beamforming_free", "ue_only", "bcrlb")
 LEARNED = ORDER[:3]
@@ -47,6 +47,8 @@ class Claims:
 
     def falls(self, points: list[Point], metric: str, each_step: bool = False) -> Comparisons:
         """The metric falls from the first of `points` to the last, and rises at no step."""
+        if len(points) < 2:
+            return [UNTESTABLE]
         steps = [
             self.less(b, a, metric, each_step or len(points) == 2) for a, b in pairwise(points)
         ]
@@ -56,7 +58,7 @@ class Claims:
     def steeper(self, text: str, steep: list[Point], flat: list[Point], metric: str) -> Comparisons:
         """From end to end, the metric falls by a larger factor along `steep` than along `flat`."""
         if len(steep) < 2 or steep == flat:
-            return []
+            return [UNTESTABLE]
         smaller, larger = (
             ((steep[-1], metric), (flat[0], metric)),
             ((steep[0], metric), (flat[-1], metric)),

@@ -12,6 +12,10 @@ ONE_SEED = (
     "Each model was trained once. The intervals cover the test scenes only, so a gap between two "
     "learned models may be the luck of one training. Set `seeds: [0, 1, 2]` to test that."
 )
+OTHER_BUDGET = (
+    "We read the paper's 2,136,000 samples as the total of all 200 epochs. Its other reading, 200 "
+    "passes over that many, costs 200 times more, and might change a contradicted verdict."
+)
 HEADER = ["#", "Claim", "Verdict", "Effect (95%)", "For / against / all", "Least favourable ratio"]
 
 
@@ -54,6 +58,8 @@ def _prose(table: pd.DataFrame, seeds: list[int], note: str) -> tuple[str, str]:
     before = f"Of {len(table)} claims: {tally}. A ratio under 1 favours the claim."
     if note:
         before += f"\n\n**{note} These are not verdicts at the paper's budget.**"
+    if counts["contradicted"]:
+        before += f"\n\n{OTHER_BUDGET}"
     blind = [
         f"- Claim {r.claim}: {r.no_better_than_blind}"
         for r in table.itertuples()

@@ -32,6 +32,8 @@ def _rows(row: dict[str, Any], cubes: list[xr.Dataset]) -> pd.DataFrame:
         x, statistic = [row["x"]], metric.statistic  # type: ignore[assignment]
         values = np.array([metric.values(cube) for cube in cubes])
     low, high = interval(replicates(values, statistic))
+    if row["metric"] == CDF or "within" in row["metric"]:  # a share
+        high = np.minimum(high, 1)
     y = statistic(values.reshape(1, -1)).ravel()
     cells = [
         row["panel"],

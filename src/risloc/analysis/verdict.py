@@ -22,8 +22,9 @@ RULE = (
     "1 − 0.05/n, where n is its number of comparisons. Otherwise it is *reproduced* if every 95% "
     "interval lies wholly below 1, and *inconclusive* if not. For a trend, only its two ends must "
     "differ; the steps between can contradict it, but need not each be significant. A learned "
-    "method whose RMSE is not below the blind guess's, at 95%, is named as such, and its "
-    "comparisons count neither way. The effect is the geometric mean of the ratios that must hold."
+    "method whose RMSE is not below the blind guess's, at 95%, is named as such; its "
+    "comparisons count only where it loses, against the claim, to one that is. The "
+    "effect is the geometric mean of the ratios that must hold."
 )
 
 
@@ -51,6 +52,10 @@ class Comparison:
     smaller: tuple[Reading, ...]
     larger: tuple[Reading, ...]
     required: bool = True
+
+
+# Stands for a part of a claim that the axes are too short to test.
+UNTESTABLE = Comparison("", ((Point("", 0, 0, 0, 0, 0, 0), ""),), ())
 
 
 @dataclass(frozen=True)
@@ -101,10 +106,10 @@ class Evidence:
         ratio = self.logs(point, name) - self.logs(point, name, True)
         return not interval(ratio[1:], LEVEL)[1] < 0
 
-    def blind_readings(self, comparison: Comparison) -> list[Reading]:
-        """The RMSEs behind `comparison` that a learned method hasn't brought below a blind guess's."""
+    def blind_readings(self, *readings: Reading) -> list[Reading]:
+        """The RMSEs behind `readings` that a learned method hasn't brought below a blind guess's."""
         found = []
-        for point, name in (*comparison.smaller, *comparison.larger):
+        for point, name in readings:
             rmse = name if name.endswith("_rmse") else "position_rmse"
             if point.method in self.learned and self.is_blind(point, rmse):
                 found.append((point, rmse))
@@ -127,10 +132,11 @@ def judge(comparisons: list[Comparison], evidence: Evidence) -> Verdict:
     if not required.any():
         return Verdict("inconclusive", least_favourable="not tested: the settings lack its points")
     ratios = np.array([evidence.log_ratio(comparison) for comparison in made])
-    blind = [evidence.blind_readings(comparison) for comparison in made]
-    counted = np.array([not readings for readings in blind])
-    supported = counted & (interval(ratios[:, 1:], LEVEL)[1] < 0)
-    opposed = counted & (interval(ratios[:, 1:], 1 - (1 - LEVEL) / len(made))[0] > 0)
+    blind = [evidence.blind_readings(*c.smaller, *c.larger) for c in made]
+    may_support = np.array([not readings for readings in blind])
+    may_oppose = np.array([not evidence.blind_readings(*c.larger) for c in made])
+    supported = may_support & (interval(ratios[:, 1:], LEVEL)[1] < 0)
+    opposed = may_oppose & (interval(ratios[:, 1:], 1 - (1 - LEVEL) / len(made))[0] > 0)
     if opposed.any():
         verdict = "contradicted"
     elif supported[required].all() and len(made) == len(comparisons):

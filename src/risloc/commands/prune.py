@@ -11,7 +11,7 @@ from risloc.plan.job import FOLDERS, ancestry
 
 # A result, its checkpoint, or what a killed job left half written. Other files aren't ours.
 RESULT = re.compile(
-    r"\.?(?P<name>[\w.+-]+-[0-9a-f]{12})\.(nc|pdf|png|csv|md|rst|checkpoint)(?P<partial>\.\w{8}\.partial)?"
+    r"\.?(?P<name>[\w.+-]+-[0-9a-f]{12})\.(nc|pdf|png|csv|md|rst|checkpoint)(\.\w{8}\.partial)?"
 )
 
 
@@ -23,7 +23,9 @@ def unreached(plan: Plan) -> list[Path]:
         for path in sorted(Path("results", folder).glob("*")):
             if match := RESULT.fullmatch(path.name):
                 result = reached.get((folder, match["name"]))
-                if result is None or (match["partial"] and result.exists()):
+                if result is None or (
+                    result.exists() and path.suffix in (".partial", ".checkpoint")
+                ):
                     found.append(path)
     return found
 

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from risloc.config.settings import Settings
@@ -67,6 +68,25 @@ def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def read_entries(texts: Iterable[str]) -> dict[str, Any]:
+    """The values of `--config KEY=VALUE…`."""
+    values: dict[str, Any] = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        try:
+            entry = {key: YAML(typ="safe", pure=True).load(value)}
+        except DuplicateKeyError:
+            raise RislocError(f"--config: a key is repeated in {text}") from None
+        except YAMLError:
+            equals = ""
+        if not equals:
+            raise RislocError(f"--config: expected KEY=VALUE with a YAML value, not {text}")
+        if repeated := flatten(values).keys() & flatten(entry).keys():
+            raise RislocError(f"--config: repeated key {min(repeated)}")
+        values = merge(values, entry)
+    return values
+
+
 def _valid_keys(model: type[BaseModel], prefix: str = "") -> list[str]:
     keys = []
     for name, field in model.model_fields.items():
@@ -101,6 +121,7 @@ def validate(values: Mapping[str, Any]) -> Settings:
         raise RislocError(f"{key}: should be a section of `key: value` lines")
     problem = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     given = f"{error['input']!r:.60}" if isinstance(error["input"], str | int | float) else "that"
+    given = "empty" if error["input"] is None else given
     raise RislocError(f"{key}: {problem}, not {given}")
 
 

@@ -52,6 +52,8 @@ Decibels = Annotated[Number, Field(ge=-100, le=100)]
 Scatterers = Annotated[Count, Field(le=100)]
 Elements = Annotated[Count, Field(le=2000)]
 Antennas = Annotated[Count, Field(le=64)]
+Strength = Annotated[Number, Field(ge=1e-3, le=1e4)]
+Loss = Annotated[NonNegative, Field(le=1e9)]
 Layers = Annotated[Count, Field(le=16)]
 Units = Annotated[Count, Field(le=2048)]
 BatchSize = Annotated[Count, Field(le=8192)]
@@ -62,22 +64,22 @@ class Section(BaseModel):
 
 
 class AntennaDipole(Section):
-    f_res: Positive = 1.0
-    chi: Positive = 0.5
-    gamma_loss: NonNegative = 0.0
+    f_res: Strength = 1.0
+    chi: Strength = 0.5
+    gamma_loss: Loss = 0.0
     spacing: Annotated[Number, Field(ge=0.1, le=2)] = 0.5
 
 
 class WallDipole(Section):
-    f_res: Positive = 10.0
-    chi: Positive = 50.0
-    gamma_loss: NonNegative = 1e4
+    f_res: Strength = 10.0
+    chi: Strength = 50.0
+    gamma_loss: Loss = 1e4
     spacing: Annotated[Number, Field(ge=0.1, le=1)] = 0.25
 
 
 class RisDipole(Section):
-    chi: Positive = 0.2
-    gamma_loss: NonNegative = 0.03
+    chi: Strength = 0.2
+    gamma_loss: Loss = 0.03
     spacing: Annotated[Number, Field(ge=0.1, le=2)] = 0.25
     wall_gap: Annotated[Number, Field(ge=0.1, le=2)] = 0.25
 
@@ -180,7 +182,7 @@ class TrainingSettings(Section):
 class SearchSettings(Section):
     enabled: bool = True
     trials: Annotated[Count, Field(le=1000)] = 20
-    budget: Positive = 2.0
+    budget: Annotated[Positive, Field(le=1000)] = 2.0
     layers: Annotated[tuple[Layers, ...], OneOrMore, Distinct, Sorted] = (2, 4, 6)
     units: Annotated[tuple[Units, ...], OneOrMore, Distinct, Sorted] = (25, 35, 45)
     learning_rate: Annotated[tuple[Positive, ...], OneOrMore, Distinct, Sorted] = (
@@ -193,7 +195,7 @@ class SearchSettings(Section):
 
 
 class BcrlbSettings(Section):
-    cell: Positive = 0.1
+    cell: Annotated[Number, Field(ge=0.01, le=0.5)] = 0.1
     orientations: Annotated[Count, Field(le=1024)] = 96
     samples: Annotated[Count, Field(le=256)] = 6
     design_steps: Annotated[Whole, Field(le=1000)] = 6

@@ -58,7 +58,9 @@ def run_episodes(
     estimates, observations, noiseless = {}, [], []
     for frame in range(briefing.pilots.frames):
         action = checked_action(method, method.act(frame), episodes)
-        action = replace(action, ris_state=project(action.ris_state, briefing))
+        action = replace(
+            action, ris_state=project(action.ris_state, briefing.room, briefing.pilots)
+        )
         beam = sensing_beam(briefing.pilots, frame, action.bs_beam)
         y, y_s = links.measure(action.ris_state, action.bs_beam, action.ue_beam, beam)
         noiseless.append(y.detach())

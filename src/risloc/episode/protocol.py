@@ -7,6 +7,7 @@ from torch import Tensor
 from risloc.config.settings import PilotSettings, RisDipole
 from risloc.episode.method import Briefing
 from risloc.physics.dipoles import Complex, inverse_polarizability
+from risloc.scenario.room import Room
 from risloc.scenario.scenes import Stream, draw_phases, generator
 
 TABLE_I_RESONANCES = (0.8, 5.0)
@@ -21,12 +22,12 @@ def allowed_states(kind: str, element: RisDipole) -> Complex | None:
     return None if states is None else np.array(states, complex)
 
 
-def project(ris_state: Tensor, briefing: Briefing) -> Tensor:
+def project(ris_state: Tensor, room: Room, pilots: PilotSettings) -> Tensor:
     """The nearest state that the hardware has. Gradients pass straight through."""
-    states = allowed_states(briefing.pilots.ris_states, briefing.room.floor.settings.dipoles.ris)
+    states = allowed_states(pilots.ris_states, room.floor.settings.dipoles.ris)
     if states is None:
         return ris_state
-    allowed = briefing.channel.tensor(states)
+    allowed = ris_state.new_tensor(states)
     wanted = ris_state.detach()
     return allowed[(wanted[..., None] * allowed.conj()).real.argmax(dim=-1)] + (ris_state - wanted)
 

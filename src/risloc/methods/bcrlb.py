@@ -207,7 +207,7 @@ class Bcrlb(Method):
         sensing = sensing_beam(briefing.pilots, frame, beams[0])
 
         def bound(ris_state: Tensor) -> Tensor:
-            action = Action(project(ris_state, briefing), *beams)
+            action = Action(project(ris_state, briefing.room, briefing.pilots), *beams)
             added = self.information(samples, solve_frames(briefing.channel, action, sensing))
             return (pose_bound(so_far + added).diagonal() * self.weights).sum()
 

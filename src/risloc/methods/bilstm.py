@@ -8,7 +8,7 @@ from risloc.episode.method import Action, Briefing, Estimate, Method, Observatio
 from risloc.episode.protocol import fixed_design
 from risloc.episode.survey import survey
 from risloc.methods.layers import BiLstm, Dense, top_cell, top_hidden, unit_modulus
-from risloc.scenario.scenes import Stream, generator
+from risloc.scenario.scenes import Stream, draw_noise, generator
 
 DESIGN_LAYERS = 4  # L_n of Eq. 14
 SURVEYED_SCENES = 256
@@ -48,9 +48,13 @@ class Features(nn.Module):
 
     def calibrate(self, briefing: Briefing) -> None:
         scenes, rng = briefing.validation[:SURVEYED_SCENES], generator(0, Stream.CALIBRATION, 1)
-        y, y_s = survey(briefing.channel, scenes, briefing.pilots, len(self.turn), rng)
+        y, y_s = survey(
+            briefing.room, briefing.channel, scenes, briefing.pilots, len(self.turn), rng
+        )
         signals = torch.cat([y[..., None], y_s], dim=2)
-        signals += briefing.noise_variance**0.5 * torch.randn_like(signals)
+        signals += briefing.channel.tensor(
+            briefing.noise_variance**0.5 * draw_noise(rng, *signals.shape)
+        )
         if briefing.pilots.sensing_beam != "bs_beam":
             self.turn[:, 1:] = signals[..., 1:].mean(dim=0).angle()
         signals *= torch.exp(-1j * self.turn)

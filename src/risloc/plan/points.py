@@ -224,8 +224,4 @@ def _grid_cells(point: Settings, section: str) -> float:
             f"{section}.cell: the grid would have {cells:,.0f} cells of {grid.orientations} "
             f"orientations; the limits are {MAX_CELLS:,} cells and {MAX_POSES:,} poses"
         )
-    if grid.cell > 0.5:
-        raise RislocError(
-            f"{section}.cell: {grid.cell:g} λ can't resolve the field; use 0.5 or less"
-        )
     return cells

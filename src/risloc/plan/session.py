@@ -13,13 +13,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
 from snakemake.settings.enums import RerunTrigger
 
-from risloc.config.loading import Layer
+from risloc.config.loading import Layer, read_entries
 from risloc.errors import RislocError
 from risloc.plan.cost import announcement, unfinished
 from risloc.plan.figures import Plan
@@ -41,6 +42,19 @@ def _one_line_errors() -> Iterator[None]:
         os._exit(1)
 
 
+def _check_command_line(arguments: list[str]) -> None:
+    """Of a repeated option or key, Snakemake keeps the last and says nothing."""
+    options = [argument.split("=")[0].removesuffix("s") for argument in arguments]
+    for names in (("--configfile",), ("--config", "-C")):
+        if sum(option in names for option in options) > 1:
+            raise RislocError(f"{names[0]}: give it once, followed by all its values")
+    for place, argument in enumerate(arguments):
+        if argument in ("--config", "-C"):
+            read_entries(
+                takewhile(lambda text: "=" in text and text[0] != "-", arguments[place + 1 :])
+            )
+
+
 class Session:
     python = sys.executable
 
@@ -51,8 +65,7 @@ class Session:
         if self.remote:
             return
         with _one_line_errors():
-            if sum(argument.startswith("--configfile") for argument in sys.argv) > 1:
-                raise RislocError("--configfile: give it once, followed by all the files")
+            _check_command_line(sys.argv)
             given = workflow.config_settings
             layers: list[Layer] = [*given.configfiles, dict(given.config or {})]
             settings = project_settings(Path(), layers)
@@ -112,11 +125,26 @@ class Session:
             order = json.dumps(job.order() | shared)
             write_bytes(self.order_file(job.rule, job.name), order.encode())
 
+    def drop_checkpoints(self) -> None:
+        """Only now: Snakemake deletes a job's result if it is stopped just after writing it."""
+        for job in () if self.remote else self.jobs.values():
+            if Path(job.path).exists():
+                Path(job.path).with_suffix(".checkpoint").unlink(missing_ok=True)
+
     def inputs(self, rule: str) -> Callable[[Any], dict[str, Any]]:
-        """Inputs by name. Their names hold their digests, so their file times mean nothing."""
+        """Inputs by name. Their names hold their digests, so their file times mean nothing.
+
+        A finished job doesn't list an input that is gone: rebuilding that would run the job again.
+        """
 
         def of(wildcards: Any) -> dict[str, Any]:
-            paths = self.order(rule, wildcards.name)["inputs"]
+            order = self.order(rule, wildcards.name)
+            paths = order["inputs"]
+            if (
+                all(map(os.path.exists, order["outputs"]))
+                and not self.workflow.dag_settings.forceall
+            ):
+                paths = {name: path for name, path in paths.items() if Path(path).exists()}
             named = {name: ancient(path) for name, path in paths.items() if name != path}
             return named | {"cubes": [ancient(path) for path in paths if path not in named]}
 

@@ -14,6 +14,7 @@ from risloc.physics.dipoles import Real
 
 SPEED_OF_LIGHT = 0.299792458  # [m/ns]
 MAX_DIPOLES = 6000
+UE_LATTICE = 0.5  # [λ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,12 @@ def _barriers(room: RoomSettings, outline: shapely.Polygon, scale: float) -> lis
     return list(named.values())
 
 
+def _holds_a_site(region: shapely.Geometry) -> bool:
+    low, high = np.reshape(region.bounds, (2, 2)) / UE_LATTICE
+    x, y = (UE_LATTICE * np.arange(np.ceil(a), b) for a, b in zip(low, high, strict=True))
+    return bool(shapely.contains_xy(region, x[:, None], y).any())
+
+
 @lru_cache(maxsize=64)
 def build_floor(room: RoomSettings) -> Floor:
     """The floor plan of `room`, or a RislocError that names the setting that can't work."""
@@ -98,6 +105,10 @@ def build_floor(room: RoomSettings) -> Floor:
     if ue_region.area < 1:
         key = "room.outline" if room.ue.region is None else "room.ue.region"
         raise RislocError(f"{key}: it leaves the UE less than 1 λ² within room.clearance")
+    if room.ue.placement == "lattice" and not _holds_a_site(ue_region):
+        raise RislocError(
+            "room.ue.placement: no multiple of λ/2 lies in the UE's region; use continuous"
+        )
     scatterer_region = clear_of(clearance.scatterer_wall, clearance.scatterer_antennas)
     shapely.prepare([ue_region, scatterer_region])
     return Floor(room, walls, interior, np.array(bs.coords[0]), ue_region, scatterer_region, scale)

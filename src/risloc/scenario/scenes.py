@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from risloc.errors import RislocError
 from risloc.physics.dipoles import Complex, Real
-from risloc.scenario.floor import Floor
+from risloc.scenario.floor import UE_LATTICE, Floor
 
-UE_LATTICE = 0.5  # [λ]
 UE_JITTER = 0.05  # [λ]
 MAX_REDRAWS = 100_000
 

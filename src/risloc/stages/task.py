@@ -92,7 +92,6 @@ class Task:
 
     def write_cube(self, cube: xr.Dataset) -> None:
         write_cube(self.path, cube, self._chain())
-        self.checkpoint.path.unlink(missing_ok=True)
 
     def write_pdf(self, drawing: bytes) -> None:
         from risloc.store.pdf import write_pdf

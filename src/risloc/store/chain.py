@@ -47,7 +47,8 @@ class DamagedError(RislocError):
     """A stored file that can't be read, or whose content isn't what it recorded."""
 
     def __init__(self, path: Path, state: str) -> None:
-        super().__init__(f"{path} is {state}. Rebuild it: delete it, and run snakemake again.")
+        advice = "Rebuild it: delete it, and run snakemake with it as the target."
+        super().__init__(f"{path} is {state}. {advice}")
         self.state = state
 
 

@@ -1,4 +1,4 @@
-"""A long job's progress, kept beside its result until that is written."""
+"""A long job's progress, kept beside its result until the workflow has succeeded."""
 
 import sys
 import time

@@ -17,6 +17,10 @@ onstart:
     session.write_orders()
 
 
+onsuccess:
+    session.drop_checkpoints()
+
+
 include: "rules/figures.smk"
 include: "rules/data.smk"
 include: "rules/training.smk"

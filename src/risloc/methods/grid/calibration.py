@@ -42,7 +42,9 @@ def calibrate(briefing: Briefing, grid: PoseGrid, node_ports: Tensor) -> Calibra
         for group in (layout.tunable, layout.bs, layout.ue_shape)
     )
     beams = torch.stack([sensing_beam(briefing.pilots, t, bs_beam[t]) for t in range(FRAMES)])
-    frames = solve_frames(channel, Action(project(ris_state, briefing), bs_beam, ue_beam), beams)
+    frames = solve_frames(
+        channel, Action(project(ris_state, briefing.room, briefing.pilots), bs_beam, ue_beam), beams
+    )
 
     def signals(pose: Tensor, scatterers: Tensor) -> Tensor:
         batches = zip(pose.split(16), scatterers.split(16), strict=True)
