@@ -7,4 +7,4 @@ include: str(files("risloc") / "workflow" / "main.smk")
 
 rule all:
     input:
-        session.default_targets(),
+        session.targets(),

@@ -7,6 +7,7 @@ preset: paper # paper, draft or quick
 device: cpu # cpu or cuda
 scene_seed: 0 # of all scenes and noise
 seeds: [0] # each training is repeated for each seed
+# Also: matched_field, random_design, learned_design, oracle_scatterers, or FILE.py:Class.
 methods: [proposed, beamforming_free, ue_only, bcrlb]
 
 room:
@@ -46,6 +47,11 @@ pilots:
   snr_db: 30
   sensing_beam: dft # dft, ones or bs_beam
   ris_states: continuous # continuous, 1bit, 2bit or table_i
+mismatch: # of the test episodes' room, against the one that methods are told of
+  displacement: 0 # of the outline and the panels
+  ris_phase_deg: 0 # each element's error is uniform within this
+  common_phase_deg: 0 # of y and y_s, likewise
+  extra_scatterers: 0
 
 # What the figures vary.
 axes:
@@ -55,6 +61,13 @@ axes:
   n_ris: [20, 60, 100]
   n_sensors: [2, 4, 6]
   n_scatterers: [2, 4, 6]
+  displacement: [0, 0.01, 0.05, 0.15, 0.5]
+  ris_phase_deg: [0, 15, 30]
+  common_phase_deg: [0, 180]
+  extra_scatterers: [0, 1]
+
+# Figures of your own, such as {by_bits: {x: pilots.ris_states, values: [1bit, 2bit], y: position_rmse}}
+sweeps: {}
 
 training:
   epochs: 200
@@ -85,6 +98,11 @@ bcrlb:
   design_steps: 6 # of projected gradient descent, each frame
   orientation_weight: 1 # of rad² against λ² in Eq. 31
   prune: true # false scores every pose of the grid
+
+matched_field:
+  cell: 0.1
+  orientations: 96
+  design_steps: 4 # of projected gradient descent, each frame; 0 leaves the design random
 
 evaluation:
   episodes: 1000

@@ -7,15 +7,14 @@ import pytest
 import torch
 from support import random_design, tensors
 
-from risloc import Action
 from risloc.analysis.metrics import position_error, scatterer_errors
 from risloc.episode.evaluation import play_numbered
+from risloc.episode.information import pose_bound
 from risloc.methods.grid.clutter import Clutter, fit_clutter, sensing_shapes
-from risloc.methods.grid.frames import PILOT, solve_frames
-from risloc.methods.grid.hypotheses import Hypotheses
-from risloc.methods.grid.information import pose_bound
 from risloc.methods.grid.poses import Cells, PoseGrid
 from risloc.physics.dense import scene_channels
+from risloc.physics.frames import PILOT, solve_frames
+from risloc.physics.hypotheses import Hypotheses
 from risloc.scenario.scenes import Stream
 
 
@@ -26,7 +25,7 @@ def bcrlb(lab):
 
 def random_frames(lab, count):
     design = random_design(lab.channel, np.random.default_rng(0), count)
-    return design, solve_frames(lab.channel, Action(*design[:3]), design[3])
+    return design, solve_frames(lab.channel, *design)
 
 
 def test_signals_and_their_derivatives_match_the_dense_solver(lab):

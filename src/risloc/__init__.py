@@ -14,6 +14,7 @@ _HOMES = {
     "Observation": "episode.method",
     "RislocError": "errors",
     "channel_matrix": "physics.dense",
+    "fixed_design": "episode.protocol",
     "load_settings": "config.loading",
 }
 __all__ = list(_HOMES)

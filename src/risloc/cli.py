@@ -27,6 +27,10 @@ def _parser() -> argparse.ArgumentParser:
     init = command("init", "make a folder in which snakemake builds the figures")
     init.add_argument("folder", type=Path, metavar="DIR")
 
+    room = command("room", "draw the room and its field, and say what the RIS and a run come to")
+    room.add_argument("files", type=Path, nargs="*", metavar="CONFIG", help="settings files")
+    _add_settings(room)
+
     provenance = command("provenance", "print what made a figure or a cube")
     provenance.add_argument("file", type=Path, metavar="FILE")
     provenance.add_argument(

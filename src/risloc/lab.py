@@ -7,15 +7,16 @@ from pathlib import Path
 import xarray as xr
 
 from risloc.config.loading import changed
-from risloc.config.methods import method_entry
+from risloc.config.methods import method_entry, short_name
 from risloc.config.settings import Hyperparameters, Settings
 from risloc.episode.evaluation import evaluation_cube, join, play_batches
 from risloc.episode.method import Briefing, Method
+from risloc.episode.mismatch import true_channel
 from risloc.episode.survey import mean_power
 from risloc.errors import RislocError
 from risloc.physics.channel import Channel, Links
 from risloc.physics.reduction import reduce_static
-from risloc.plan.points import method_spec, pinned
+from risloc.plan.points import Points, method_spec, pinned
 from risloc.scenario.room import build_room
 from risloc.scenario.scenes import Scenes, Stream, numbered_scenes
 from risloc.stages.briefing import build_method, check_device, restore_method
@@ -23,13 +24,15 @@ from risloc.store.cube import read_cube
 
 
 class Lab:
-    """The reference scenario of `settings`; by default, the paper's."""
+    """The reference scenario of `settings`; by default, the paper's. `tabulate` is Channel's."""
 
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, tabulate: bool = True) -> None:
         self.settings = settings = settings or Settings()
         self.room = build_room(settings.room, settings.scenario)
         self.reduction = reduce_static(self.room.layout, self.room.probes())
-        self.channel = Channel(self.room.layout, self.reduction, check_device(settings.device))
+        self.channel = Channel(
+            self.room.layout, self.reduction, check_device(settings.device), tabulate
+        )
 
     def scenes(self, count: int, stream: Stream = Stream.TEST) -> Scenes:
         """The first `count` scenes of the workflow's test or validation stream."""
@@ -58,24 +61,50 @@ class Lab:
         method.calibrate()
         return method
 
-    def load(self, path: str | Path) -> Method:
-        """A model that the workflow has trained for this room and scenario."""
-        model, chain = read_cube(Path(path))
-        if "network" not in model.attrs:
+    def load(self, model: str | Path) -> Method:
+        """A model that the workflow has trained for this room and scenario.
+
+        `model` is a cube's path, or a method's name: then the one that these settings lead to.
+        """
+        path = Path(model)
+        if path.suffix != ".nc":
+            points = Points(self.settings)
+            if not points.is_trained(str(model)):
+                raise RislocError(f"{model} isn't trained; `method` builds it")
+            path = Path(points.model(self.settings, str(model), self.settings.seeds[0]).path)
+            if not path.exists():
+                raise RislocError(
+                    f"{model} isn't trained for these settings yet; run snakemake {path}"
+                )
+        cube, chain = read_cube(path)
+        if "network" not in cube.attrs:
             raise RislocError(f"{path} is not a model")
         record = chain["records"][chain["root"]]
-        dataset = next(chain["records"][p] for p in record["inputs"] if "/datasets/" in p)[
-            "settings"
-        ]
+        dataset = next(
+            chain["records"][p]["settings"] for p in record["inputs"] if "/datasets/" in p
+        )
         if (
             changed(self.settings, {key: dataset[key] for key in ("room", "scenario")})
             != self.settings
         ):
             raise RislocError(f"{path} was trained for another room or scenario than this lab's")
-        return restore_method(record["settings"]["method"], self.briefing, model)
+        # The code comes from the settings, never from the file.
+        stored = record["settings"]["method"]
+        own = [m for sweep in self.settings.sweeps.values() for m in sweep.methods or ()]
+        listed = stored["target"] in (*self.settings.methods, *own)
+        name = stored["target"] if listed else short_name(stored["name"])
+        return restore_method(method_spec(self.settings, name), self.briefing, cube)
 
-    def evaluate(self, method: Method, episodes: int, frames: Sequence[int] = ()) -> xr.Dataset:
-        """An evaluation cube of the first test episodes, with estimates after `frames` too."""
+    def evaluate(
+        self, method: Method, episodes: int, frames: Sequence[int] = (), bound: bool = False
+    ) -> xr.Dataset:
+        """An evaluation cube of the first test episodes, with estimates after `frames` too.
+
+        `bound` adds the Cramér–Rao bound under the method's designs.
+        """
+        if episodes < 1 or not all(1 <= count <= self.settings.pilots.frames for count in frames):
+            raise RislocError("episodes must be 1 or more, and frames within pilots.frames")
         scenes, seed = self.scenes(episodes), self.settings.scene_seed
-        batches = play_batches(method, self.channel, scenes, seed, Stream.TEST, frames)
+        world = true_channel(self.briefing, self.settings.mismatch)
+        batches = play_batches(method, world, scenes, seed, Stream.TEST, frames, bound=bound)
         return evaluation_cube(method, scenes, join(list(batches)), frames)

@@ -30,6 +30,21 @@ def scatterer_errors(cube: xr.Dataset) -> Real:
     return np.linalg.norm(estimate - matched_truth(estimate, truth), axis=-1)
 
 
+def covered(cube: xr.Dataset) -> Real:
+    """Whether the confidence region holds the truth, [episode]. NaN if the method gives none."""
+    if "region" not in cube:
+        return np.full(cube.sizes["episode"], np.nan)
+    error = (cube.position.values - cube.true_position.values)[..., None]
+    inverse = np.linalg.pinv(cube.region.values.astype(float))
+    within = (error.mT @ inverse @ error)[:, 0, 0] <= 1
+    return (within & (np.linalg.det(inverse) > 0)).astype(float)
+
+
+def squared_bound(cube: xr.Dataset) -> Real:
+    """[episode]. NaN in a room that differs from the one that the method was told of."""
+    return cube.get("position_crb", np.nan * cube.true_orientation).values.astype(float) ** 2
+
+
 def blind_cube(cube: xr.Dataset) -> xr.Dataset:
     """`cube` with the blind guess for the method's estimates."""
     return cube.assign(
@@ -45,6 +60,7 @@ class Metric:
 
     values: Callable[[xr.Dataset], Real]
     statistic: Callable[[Real], Real]
+    has_blind: bool = True
 
 
 def mean(values: Real) -> Real:
@@ -73,6 +89,8 @@ METRICS = {
     "position_spread": Metric(
         position_error, lambda errors: np.subtract(*np.quantile(errors, (0.9, 0.1), axis=-1))
     ),
+    "position_crb": Metric(squared_bound, root_mean, has_blind=False),
+    "region_coverage": Metric(covered, mean, has_blind=False),
     "within_half_wavelength": Metric(
         lambda cube: (position_error(cube) <= 0.5).astype(float), mean
     ),

@@ -9,7 +9,7 @@ import xarray as xr
 from risloc.analysis.bootstrap import interval, replicates
 from risloc.analysis.metrics import METRICS, blind_cube, position_error
 from risloc.config.methods import BLIND
-from risloc.config.sweeps import CDF
+from risloc.config.sweeps import CDF, SHARES
 from risloc.physics.dipoles import Real
 
 COLUMNS = ["panel", "series", "x", "y", "low", "high", "episodes", "source"]
@@ -32,7 +32,7 @@ def _rows(row: dict[str, Any], cubes: list[xr.Dataset]) -> pd.DataFrame:
         x, statistic = [row["x"]], metric.statistic  # type: ignore[assignment]
         values = np.array([metric.values(cube) for cube in cubes])
     low, high = interval(replicates(values, statistic))
-    if row["metric"] == CDF or "within" in row["metric"]:  # a share
+    if row["metric"] in SHARES:
         high = np.minimum(high, 1)
     y = statistic(values.reshape(1, -1)).ravel()
     cells = [
@@ -60,6 +60,8 @@ def sweep_table(rows: list[dict[str, Any]], cubes: dict[str, xr.Dataset]) -> pd.
     for row in rows:
         cut = [cubes[source].sel(frames=row["frames"]) for source in row["sources"]]
         tables.append(_rows(row, cut))
+        if row["metric"] != CDF and not METRICS[row["metric"]].has_blind:
+            continue
         # A blind guess of the SOs depends on how many there are.
         n_scatterers = cut[0].sizes["scatterer"] if "scatterer" in row["metric"] else 0
         by_count = blind.setdefault((row["panel"], row["x"]), {})

@@ -1,5 +1,6 @@
 """Checks a file's chain against the project on disk."""
 
+import contextlib
 import hashlib
 import json
 from dataclasses import dataclass, field
@@ -57,9 +58,9 @@ def _code_changes(chain: Chain) -> list[str]:
     return [f"the code of {', '.join(rules)} has changed"] if rules else []
 
 
-def _settings_changes(chain: Chain, root: Path) -> list[str]:
+def _settings_changes(chain: Chain) -> list[str]:
     try:
-        settings = replay(root, chain["request"])
+        settings = replay(Path(), chain["request"])
         then, now = flatten(chain["request"]["settings"]), flatten(settings.model_dump(mode="json"))
         changes = [
             f"{k} was {then[k]}, and is {now[k]}" for k in then if then[k] != now.get(k, then[k])
@@ -86,7 +87,8 @@ def verify(file: Path, chain: Chain) -> Findings:
         None,
     )
     manifest = json.loads((published / MANIFEST).read_bytes()) if published else {}
-    findings = Findings(moved_on=_code_changes(chain) + _settings_changes(chain, root))
+    with contextlib.chdir(root):  # users' own methods are named from there
+        findings = Findings(moved_on=_code_changes(chain) + _settings_changes(chain))
 
     def check(name: str, path: Path, record: Record, optional: bool = False) -> None:
         states = {name: _state(path, record)}

@@ -22,6 +22,11 @@ def training_seconds(network: Hyperparameters, frames: int = 21, n_ris: int = 10
     return 2e-4 + frames * (arithmetic + calls + 1.6 * frame_seconds(n_ris))
 
 
+def evaluation_seconds(frames: int, n_ris: int) -> float:
+    """One test episode of a network. Most of it goes to the Cramér–Rao bound."""
+    return 3e-3 + frames * (1e-4 + 3e-10 * n_ris**3)
+
+
 def grid_seconds(cells: float, frames: int, n_ris: int) -> float:
     """One episode of a grid method."""
     return frames * (0.015 + 1.3e-7 * cells) * math.sqrt(max(1, n_ris / 100))

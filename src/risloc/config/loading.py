@@ -10,13 +10,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from risloc.config.settings import Settings
+from risloc.config.settings import OwnSweep, Settings
 from risloc.errors import RislocError
 
 PRESETS = Path(__file__).parents[1] / "workflow" / "presets"
 MAX_FILE_BYTES = 1_000_000
 
-Layer = Path | Mapping[str, Any]
+Layer = Path | str | Mapping[str, Any]
 
 
 def read_yaml(path: Path) -> Mapping[str, Any]:
@@ -87,12 +87,12 @@ def read_entries(texts: Iterable[str]) -> dict[str, Any]:
     return values
 
 
-def _valid_keys(model: type[BaseModel], prefix: str = "") -> list[str]:
+def valid_keys(model: type[BaseModel] = Settings, prefix: str = "") -> list[str]:
     keys = []
     for name, field in model.model_fields.items():
         keys.append(prefix + name)
         if isinstance(field.default, BaseModel):
-            keys += _valid_keys(type(field.default), f"{prefix}{name}.")
+            keys += valid_keys(type(field.default), f"{prefix}{name}.")
     return keys
 
 
@@ -100,9 +100,10 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     return difflib.get_close_matches(word, list(choices), n=1, cutoff=0)[0]
 
 
-def _nearest_key(key: str) -> str:
+def nearest_key(key: str) -> str:
     """The right name in another section comes before a like name in the same one."""
-    valid = _valid_keys(Settings)
+    in_sweep = key.startswith("sweeps.")
+    valid = valid_keys(OwnSweep, key.rpartition(".")[0] + ".") if in_sweep else valid_keys()
     namesakes = [other for other in valid if other.split(".")[-1] == key.split(".")[-1]]
     return key if key in valid else next(iter(namesakes), nearest(key, valid))
 
@@ -114,10 +115,12 @@ def validate(values: Mapping[str, Any]) -> Settings:
         error = errors.errors()[0]
     key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error["loc"]).lstrip(".")
     if error["type"] == "extra_forbidden":
-        closest = _nearest_key(key)
+        closest = nearest_key(key)
         hint = "; write it as a section, not with a dot" if closest == key else ""
         raise RislocError(f"{key}: unknown key; the nearest valid one is {closest}{hint}")
-    if error["type"] == "model_type":
+    if error["type"] == "missing":
+        raise RislocError(f"{key}: it is missing")
+    if error["type"] in ("model_type", "dict_type"):
         raise RislocError(f"{key}: should be a section of `key: value` lines")
     problem = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     given = f"{error['input']!r:.60}" if isinstance(error["input"], str | int | float) else "that"
@@ -125,13 +128,15 @@ def validate(values: Mapping[str, Any]) -> Settings:
     raise RislocError(f"{key}: {problem}, not {given}")
 
 
-def load_settings(*overrides: Layer, base: Path | None = None) -> Settings:
+def load_settings(*overrides: Layer, base: Path | str | None = None) -> Settings:
     """The defaults, under the file `base`, under the preset, under each override in turn.
 
     An override is a YAML file's path, or nested values.
     """
-    values = merge(Settings().model_dump(), read_yaml(base) if base else {})
-    layers = [read_yaml(layer) if isinstance(layer, Path) else layer for layer in overrides]
+    values = merge(Settings().model_dump(), read_yaml(Path(base)) if base else {})
+    layers = [
+        layer if isinstance(layer, Mapping) else read_yaml(Path(layer)) for layer in overrides
+    ]
     preset = [layer["preset"] for layer in (values, *layers) if "preset" in layer][-1]
     if preset in get_args(Settings.model_fields["preset"].annotation):
         layers.insert(0, read_yaml(PRESETS / f"{preset}.yaml"))

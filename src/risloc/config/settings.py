@@ -1,5 +1,7 @@
 """Every setting, with its type, default and limits. `config.yaml` explains each one."""
 
+import re
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -33,6 +35,15 @@ def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return values
 
 
+def _method_name(text: str) -> str:
+    file = PurePosixPath(text.rpartition(":")[0])
+    if not re.fullmatch(r"([\w ./-]+\.py:)?[A-Za-z][A-Za-z0-9_]{0,39}", text):
+        raise ValueError("should be a method's name, or FILE.py:Class")
+    if file.is_absolute() or ".." in file.parts:
+        raise ValueError("should name a file inside the project's folder, by its relative path")
+    return text
+
+
 # Adding 0.0 turns -0.0 into 0.0, so that both have one digest.
 Number = Annotated[float, BeforeValidator(_no_truth_value), AfterValidator(lambda x: x + 0.0)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -54,6 +65,22 @@ Elements = Annotated[Count, Field(le=2000)]
 Antennas = Annotated[Count, Field(le=64)]
 Strength = Annotated[Number, Field(ge=1e-3, le=1e4)]
 Loss = Annotated[NonNegative, Field(le=1e9)]
+Displacement = Annotated[NonNegative, Field(le=2)]
+Degrees = Annotated[NonNegative, Field(le=180)]
+Extra = Annotated[Whole, Field(le=10)]
+Methods = Annotated[tuple[Annotated[str, AfterValidator(_method_name)], ...], OneOrMore, Distinct]
+MetricName = Literal[
+    "position_rmse",
+    "position_median",
+    "position_spread",
+    "position_crb",
+    "within_half_wavelength",
+    "region_coverage",
+    "orientation_rmse",
+    "scatterer_rmse",
+    "scatterer_rmse_total",
+    "scatterers_within_wavelength",
+]
 Layers = Annotated[Count, Field(le=16)]
 Units = Annotated[Count, Field(le=2048)]
 BatchSize = Annotated[Count, Field(le=8192)]
@@ -142,6 +169,15 @@ class PilotSettings(Section):
     ris_states: Literal["continuous", "1bit", "2bit", "table_i"] = "continuous"
 
 
+class Mismatch(Section):
+    """How the room of the test episodes differs from the one that methods are told of."""
+
+    displacement: Displacement = 0.0
+    ris_phase_deg: Degrees = 0.0
+    common_phase_deg: Degrees = 0.0
+    extra_scatterers: Extra = 0
+
+
 class Axes(Section):
     frames: Annotated[tuple[Frames, ...], OneOrMore, Distinct, Sorted] = (3, 6, 9, 12, 15, 18, 21)
     snr_db: Annotated[tuple[Decibels, ...], OneOrMore, Distinct, Sorted] = (
@@ -155,6 +191,26 @@ class Axes(Section):
     n_ris: Annotated[tuple[Elements, ...], OneOrMore, Distinct, Sorted] = (20, 60, 100)
     n_sensors: Annotated[tuple[Count, ...], OneOrMore, Distinct, Sorted] = (2, 4, 6)
     n_scatterers: Annotated[tuple[Scatterers, ...], OneOrMore, Distinct, Sorted] = (2, 4, 6)
+    displacement: Annotated[tuple[Displacement, ...], OneOrMore, Distinct, Sorted] = (
+        0.0,
+        0.01,
+        0.05,
+        0.15,
+        0.5,
+    )
+    ris_phase_deg: Annotated[tuple[Degrees, ...], OneOrMore, Distinct, Sorted] = (0.0, 15.0, 30.0)
+    common_phase_deg: Annotated[tuple[Degrees, ...], OneOrMore, Distinct, Sorted] = (0.0, 180.0)
+    extra_scatterers: Annotated[tuple[Extra, ...], OneOrMore, Distinct, Sorted] = (0, 1)
+
+
+class OwnSweep(Section):
+    """A figure that the user declares. `x` is a dotted key, and `at` holds further settings."""
+
+    x: str
+    values: Annotated[tuple[Any, ...], OneOrMore, Field(min_length=1, max_length=100)]
+    y: Annotated[tuple[MetricName, ...], OneOrMore, Distinct] = ("position_rmse",)
+    methods: Annotated[Methods | None, Nullable] = None
+    at: dict[str, Any] = {}
 
 
 class Hyperparameters(Section):
@@ -194,9 +250,16 @@ class SearchSettings(Section):
     batch_size: Annotated[tuple[BatchSize, ...], OneOrMore, Distinct, Sorted] = (32, 64, 128)
 
 
-class BcrlbSettings(Section):
+class GridSettings(Section):
     cell: Annotated[Number, Field(ge=0.01, le=0.5)] = 0.1
     orientations: Annotated[Count, Field(le=1024)] = 96
+
+
+class MatchedFieldSettings(GridSettings):
+    design_steps: Annotated[Whole, Field(le=1000)] = 4
+
+
+class BcrlbSettings(GridSettings):
     samples: Annotated[Count, Field(le=256)] = 6
     design_steps: Annotated[Whole, Field(le=1000)] = 6
     orientation_weight: NonNegative = 1.0
@@ -213,7 +276,7 @@ class Settings(Section):
     device: Literal["cpu", "cuda"] = "cpu"
     scene_seed: Whole = 0
     seeds: Annotated[tuple[Whole, ...], OneOrMore, Distinct, Sorted] = (0,)
-    methods: Annotated[tuple[Name, ...], OneOrMore, Distinct] = (
+    methods: Methods = (
         "proposed",
         "beamforming_free",
         "ue_only",
@@ -222,8 +285,14 @@ class Settings(Section):
     room: RoomSettings = RoomSettings()
     scenario: ScenarioSettings = ScenarioSettings()
     pilots: PilotSettings = PilotSettings()
+    mismatch: Mismatch = Mismatch()
     axes: Axes = Axes()
+    sweeps: dict[Name, OwnSweep] = {}
     training: TrainingSettings = TrainingSettings()
     search: SearchSettings = SearchSettings()
     bcrlb: BcrlbSettings = BcrlbSettings()
+    matched_field: MatchedFieldSettings = MatchedFieldSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json(exclude={"sweeps"}))

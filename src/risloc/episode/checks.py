@@ -6,6 +6,21 @@ from torch import Tensor
 from risloc.episode.method import Action, Estimate, Method
 from risloc.errors import RislocError
 
+RESERVED = {
+    "position",
+    "orientation",
+    "scatterers",
+    "region",
+    "received_power",
+    "position_crb",
+    "orientation_crb",
+    "episode",
+    "frame",
+    "frames",
+    "scatterer",
+    "axis",
+}
+
 
 def _check_tensor(method: Method, name: str, value: object, shape: tuple[int, ...]) -> Tensor:
     if not isinstance(value, Tensor):
@@ -38,8 +53,12 @@ def check_estimate(method: Method, estimate: Estimate, episodes: int) -> None:
     shapes: dict[str, tuple[int, ...]] = {"position": (episodes, 2), "orientation": (episodes,)}
     if getattr(estimate, "scatterers", None) is not None:
         shapes["scatterers"] = (episodes, method.briefing.room.scenario.n_scatterers, 2)
+    if getattr(estimate, "region", None) is not None:
+        shapes["region"] = (episodes, 2, 2)
     for name, shape in shapes.items():
         if torch.is_complex(_check_tensor(method, name, getattr(estimate, name, None), shape)):
             raise RislocError(f"method {method.name}: {name} must be real")
     for name, value in estimate.extras.items():
+        if name in RESERVED or name.startswith(("true_", "blind_")) or not name.isidentifier():
+            raise RislocError(f"method {method.name}: an extra can't be named {name!r}")
         _check_tensor(method, name, value, (episodes,))

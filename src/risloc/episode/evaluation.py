@@ -7,6 +7,7 @@ import numpy as np
 import torch
 import xarray as xr
 
+from risloc.episode.information import cramer_rao
 from risloc.episode.loop import Outcome, run_episodes
 from risloc.episode.method import Method
 from risloc.physics.channel import Channel
@@ -18,7 +19,10 @@ LAYOUT = {
     "position": (("frames", "axis"), "wavelength"),
     "orientation": (("frames",), "rad"),
     "scatterers": (("frames", "scatterer", "axis"), "wavelength"),
+    "region": (("frames", "axis", "other_axis"), "wavelength2"),
     "received_power": (("frame",), "1"),
+    "position_crb": (("frames",), "wavelength"),
+    "orientation_crb": (("frames",), "rad"),
     "position_bound": (("frames",), "wavelength"),
     "orientation_bound": (("frames",), "rad"),
 }
@@ -27,6 +31,7 @@ LAYOUT = {
 def _arrays(outcome: Outcome) -> Arrays:
     answers = [
         {"position": e.position, "orientation": e.orientation, "scatterers": e.scatterers}
+        | {"region": e.region}
         | e.extras
         for e in outcome.estimates.values()
     ]
@@ -54,6 +59,7 @@ def play_numbered(
         seed, stream, numbers, briefing.pilots.frames, briefing.room.scenario.n_sensors
     )
     rng = generator(seed, Stream.METHOD, stream, numbers.start)
+    torch.manual_seed(generator(seed, Stream.METHOD, stream, numbers.start, 1).integers(2**63))
     with torch.no_grad():
         return run_episodes(method, world, scenes[numbers.start : numbers.stop], noise, rng, report)
 
@@ -66,12 +72,18 @@ def play_batches(
     stream: Stream,
     report: Sequence[int] = (),
     first: int = 0,
+    bound: bool = False,
 ) -> Iterator[Arrays]:
-    """The results of each batch, from the episode `first` on."""
+    """The results of each batch, from the episode `first` on; with `bound`, the Cramér–Rao bound too."""
     method.eval()
     for start in range(first, len(scenes), method.episodes_at_once):
         numbers = range(start, min(start + method.episodes_at_once, len(scenes)))
-        yield _arrays(play_numbered(method, world, scenes, seed, stream, numbers, report))
+        outcome = play_numbered(method, world, scenes, seed, stream, numbers, report)
+        arrays = _arrays(outcome)
+        if bound:
+            truth, frames = scenes[start : numbers.stop], list(outcome.estimates)
+            arrays |= cramer_rao(method.briefing, truth, outcome.observations, frames)
+        yield arrays
 
 
 def join(batches: Sequence[Arrays]) -> Arrays:

@@ -1,8 +1,10 @@
 """What a localisation method is told, and what it must answer."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -64,6 +66,11 @@ class Observation:
     y: Tensor
     y_s: Tensor
 
+    @property
+    def design(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The RIS state, and the BS's, the UE's and the sensing beam."""
+        return self.action.ris_state, self.action.bs_beam, self.action.ue_beam, self.sensing_beam
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -73,13 +80,20 @@ class Estimate:
         position: [episode, 2], in [λ].
         orientation: [episode], in [rad].
         scatterers: centres [episode, SO, 2] in any order, or None.
+        region: a 95% confidence region of the position, or None: the matrix R [episode, 2, 2] of
+            the ellipse eᵀ·R⁻¹·e ≤ 1, where e is the offset from `position`.
         extras: further values [episode] to keep in the evaluation cube, by name.
     """
 
     position: Tensor
     orientation: Tensor
     scatterers: Tensor | None = None
+    region: Tensor | None = None
     extras: dict[str, Tensor] = field(default_factory=dict)
+
+
+def as_real(value: Tensor) -> Tensor:
+    return torch.view_as_real(value) if value.is_complex() else value
 
 
 class Method(torch.nn.Module, ABC):
@@ -97,7 +111,18 @@ class Method(torch.nn.Module, ABC):
         self.name = type(self).__name__
 
     def calibrate(self) -> None:
-        """Called once, before training or use. A trained method keeps the result in buffers."""
+        """Called once, before training or use, and before any stored weights are loaded."""
+
+    def export_weights(self) -> dict[str, Any]:
+        """Parameters and buffers as real arrays; a complex one has a last axis for its two parts."""
+        return {
+            name: as_real(value).numpy(force=True).copy()
+            for name, value in self.state_dict().items()
+        }
+
+    def load_weights(self, arrays: Mapping[str, Any]) -> None:
+        for name, value in self.state_dict().items():
+            as_real(value).copy_(torch.tensor(arrays[name]))
 
     @abstractmethod
     def start(self, episodes: int, rng: np.random.Generator) -> None:

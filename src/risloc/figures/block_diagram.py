@@ -50,13 +50,13 @@ def draw(summary: None, settings: dict[str, Any]) -> Figure:
         rounded = "round,pad=0,rounding_size=0.8"
         axes.add_patch(FancyBboxPatch(corner, WIDTH, HEIGHT, rounded, fc=fill, ec="black", lw=0.6))
         axes.text(x, y, text, ha="center", va="center")
-    for corners, label, (x, y) in ARROWS:
+    for corners, label, place in ARROWS:
         axes.add_patch(
             FancyArrowPatch(
                 path=Path(corners), arrowstyle="-|>", mutation_scale=8, color="black", lw=0.7
             )
         )
-        axes.text(x, y, label, ha="center", va="center", fontsize=9)
+        axes.text(place[0], place[1], label, ha="center", va="center", fontsize=9)
     axes.text(
         86,
         6,

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from risloc.figures.floor import DIPOLE_COLOURS, frame_room
@@ -22,7 +23,11 @@ DOTS: dict[str, Any] = {"linestyle": "", "markeredgewidth": 0}
 def draw(dataset: xr.Dataset, settings: dict[str, Any]) -> Figure:
     width, depth = np.ptp(dataset.walls.values.reshape(-1, 2), axis=0)
     figure = Figure(figsize=(COLUMN, 0.8 + 3.0 * min(depth / width, 2)))
-    axes = figure.subplots()
+    plot_plan(figure, figure.subplots(), dataset)
+    return figure
+
+
+def plot_plan(figure: Figure, axes: Axes, dataset: xr.Dataset) -> None:
     for kind, (label, marker, size) in GROUPS.items():
         x, y = dataset.dipole_position.values[dataset.kind.values == kind].T
         axes.plot(
@@ -46,4 +51,3 @@ def draw(dataset: xr.Dataset, settings: dict[str, Any]) -> Figure:
     legend = figure.legend(loc="outside upper center", ncols=4, handlelength=1)
     for handle in legend.get_lines():
         handle.set_markersize(4.5)
-    return figure

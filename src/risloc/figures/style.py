@@ -2,6 +2,7 @@
 
 import textwrap
 import zlib
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
@@ -27,23 +28,34 @@ METHOD_LOOKS = {
     "beamforming_free": Look("#e69f00", "s", "--"),
     "ue_only": Look("#009e73", "^", "-."),
     "bcrlb": Look("#b2182b", "D", (0, (1, 1))),
+    "matched_field": Look("#000000", "*", "-"),
+    "random_design": Look("#8c510a", "P", (0, (3, 1, 1, 1, 1, 1))),
+    "learned_design": Look("#56b4e9", "X", (0, (2, 2))),
+    "oracle_scatterers": Look("#cc79a7", "<", (0, (6, 2, 1, 2))),
 }
 OTHER_LOOKS = (
     Look("#7b3294", "v", (0, (5, 1))),
-    Look("#8c510a", "P", (0, (3, 1, 1, 1, 1, 1))),
-    Look("#56b4e9", "X", (0, (2, 2))),
-    Look("#cc79a7", "<", (0, (6, 2, 1, 2))),
-    Look("#666600", ">", (0, (4, 3))),
+    Look("#808000", ">", (0, (4, 3))),
+    Look("#d55e00", "p", (0, (4, 1, 1, 1))),
+    Look("#17a2b8", "h", (0, (2, 1))),
+    Look("#e7298a", "d", (0, (7, 2))),
 )
 BLIND_LINE: dict[str, Any] = {"color": "0.35", "linewidth": 0.5}
 
 
-def look(name: str, number: int = 0) -> Look:
-    """A method's own look. Series of `proposed` at several values of a setting go by `number`."""
-    if "=" in name:
-        shades, lines = ("#6baed6", "#2171b5", "#08254b"), (":", "--", "-")
-        return Look(shades[number % 3], "o", lines[(number + number // 3) % 3])
-    return METHOD_LOOKS.get(name) or OTHER_LOOKS[zlib.crc32(name.encode()) % len(OTHER_LOOKS)]
+def looks(names: Iterable[str]) -> dict[str, Look]:
+    """Each series' look. A user's method gets one by its name, or the next if that is taken."""
+    chosen: dict[str, Look] = {}
+    for number, name in enumerate(names):
+        if "=" in name:  # `proposed` at one value of a setting
+            shades, lines = ("#6baed6", "#2171b5", "#08254b"), (":", "--", "-")
+            chosen[name] = Look(shades[number % 3], "o", lines[(number + number // 3) % 3])
+        else:
+            first = zlib.crc32(name.encode()) % len(OTHER_LOOKS)
+            others = OTHER_LOOKS[first:] + OTHER_LOOKS[:first]
+            free = next((look for look in others if look not in chosen.values()), others[0])
+            chosen[name] = METHOD_LOOKS.get(name, free)
+    return chosen
 
 
 def style() -> AbstractContextManager[None]:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from risloc.episode.information import fisher_information, pose_bound, prior_information
 from risloc.episode.method import Action, Briefing, Estimate, Method, Observation
 from risloc.episode.protocol import fixed_design, project, sensing_beam
 from risloc.methods.grid.calibration import calibrate
@@ -16,18 +17,13 @@ from risloc.methods.grid.clutter import (
     pilot_shapes,
     sensing_shapes,
 )
-from risloc.methods.grid.frames import Frames, solve_frames
-from risloc.methods.grid.hypotheses import Hypotheses
-from risloc.methods.grid.information import (
-    descend,
-    fisher_information,
-    pose_bound,
-    prior_information,
-)
+from risloc.methods.grid.descent import descend
 from risloc.methods.grid.poses import Cells, PoseGrid, neighbourhood
 from risloc.methods.grid.record import Record
 from risloc.methods.grid.scatterers import ScattererGrid, ScattererPosterior
-from risloc.methods.grid.screening import PosePosterior, Screen, draw
+from risloc.methods.grid.screening import PosePosterior, Screen, draw, keyed_generator
+from risloc.physics.frames import Frames, solve_frames
+from risloc.physics.hypotheses import Hypotheses
 
 REFIT_EVERY = 3  # frames between full updates, which prune, fit the SOs and score poses exactly
 OPENED, OPENED_BETWEEN = 6000, 300  # blocks
@@ -92,8 +88,7 @@ class Bcrlb(Method):
 
     def _generator(self, purpose: int) -> torch.Generator:
         """Keyed by the frame, so that asking for an estimate changes no later draw."""
-        key = np.random.SeedSequence([self.seed, self.record.count, purpose]).generate_state(1)
-        return torch.Generator().manual_seed(int(key[0]))
+        return keyed_generator(self.seed, self.record.count, purpose)
 
     def observe(self, observation: Observation) -> None:
         self.record.add(observation)
@@ -159,7 +154,7 @@ class Bcrlb(Method):
 
         background = frames.empty_y_s.expand(len(pose), -1, -1)
         if len(found):
-            each = self.scatterer_grid.signatures(record.sensing_fields, found)[:, : record.count]
+            each = self.scatterer_grid.signatures(record.sensing_fields, found)
             background = background + torch.tensordot(channel.tensor(present), each, dims=1)
         of_sensors = self.clutter.sensing.whitener(sensing_shapes(frames))
         data, model = (
@@ -207,8 +202,10 @@ class Bcrlb(Method):
         sensing = sensing_beam(briefing.pilots, frame, beams[0])
 
         def bound(ris_state: Tensor) -> Tensor:
-            action = Action(project(ris_state, briefing.room, briefing.pilots), *beams)
-            added = self.information(samples, solve_frames(briefing.channel, action, sensing))
+            state = project(ris_state, briefing.room, briefing.pilots)
+            added = self.information(
+                samples, solve_frames(briefing.channel, state, *beams, sensing)
+            )
             return (pose_bound(so_far + added).diagonal() * self.weights).sum()
 
         return bound
@@ -216,7 +213,7 @@ class Bcrlb(Method):
     def act(self, frame: int) -> Action:
         phases = torch.rand(1, len(self.briefing.room.layout.tunable), generator=self._generator(2))
         start = self.briefing.channel.tensor(torch.exp(2j * np.pi * phases))
-        ris_state = descend(self.objective(frame), start, self.design_steps)
+        (ris_state,) = descend(self.objective(frame), [start], self.design_steps)
         return Action(ris_state, self.bs_beams[frame, None], self.ue_beams[frame, None])
 
     def estimate(self) -> Estimate:
@@ -227,6 +224,5 @@ class Bcrlb(Method):
             "position_bound": bound[:, :2].sum(dim=1).sqrt(),
             "orientation_bound": bound[:, 2].sqrt(),
         }
-        return Estimate(
-            belief.pose[None, :2], belief.pose[None, 2], belief.scatterers.centres[None], extras
-        )
+        pose, scatterers = belief.pose[None], belief.scatterers.centres[None]
+        return Estimate(pose[:, :2], pose[:, 2], scatterers, extras=extras)

@@ -115,15 +115,18 @@ class Controller(Method):
 
     def start(self, episodes: int, rng: np.random.Generator) -> None:
         self.episodes, self.frame = episodes, 0
-        self.ue_state = self.ue_lstm.initial(episodes, self.first_design.device)
+        self.ue_state = self.ue_lstm.initial(episodes, self.briefing.channel.device)
         self.scatterer_state = self.ue_state
+        self.scatterer_offsets: Tensor | None = None
+
+    def design(self, frame: int) -> Tensor:
+        """Real and then imaginary parts, [2·element, episode]."""
+        if frame == 0:
+            return self.first_design.repeat(1, self.episodes)
+        return self.designer(top_hidden(self.ue_state))
 
     def act(self, frame: int) -> Action:
-        if frame == 0:
-            parts = self.first_design.repeat(1, self.episodes)
-        else:
-            parts = self.designer(top_hidden(self.ue_state))
-        designed = unit_modulus(parts).split(self.designed, dim=1)
+        designed = unit_modulus(self.design(frame)).split(self.designed, dim=1)
         rest = (fixed[frame].expand(self.episodes, -1) for fixed in self.fixed[len(designed) :])
         return Action(*designed, *rest)
 
@@ -134,9 +137,10 @@ class Controller(Method):
             pilot, sensed = (part.flatten(0, 1) for part in polar.split([1, polar.shape[1] - 1], 1))
             self.scatterer_state = self.scatterer_lstm(sensed, self.scatterer_state)
             self.scatterer_offsets = self.scatterer_head(top_cell(self.scatterer_state))
-            pilot = torch.cat([pilot, self.scatterer_offsets])
         else:
             pilot = self.features(self.frame, signals).flatten(0, 1)
+        if self.scatterer_offsets is not None:
+            pilot = torch.cat([pilot, self.scatterer_offsets])
         self.ue_state = self.ue_lstm(pilot, self.ue_state)
         self.frame += 1
 
@@ -146,7 +150,7 @@ class Controller(Method):
         pose = self.pose_head(top_cell(self.ue_state)).T
         position = pose.new_tensor(blind.position) + blind.position_rmse / 2**0.5 * pose[:, :2]
         scatterers = None
-        if self.senses_scatterers:
+        if self.senses_scatterers and self.scatterer_offsets is not None:
             offsets = self.scatterer_offsets.T.unflatten(1, (-1, 2))
             scatterers = pose.new_tensor(blind.scatterers) + blind.scatterer_rmse / 2**0.5 * offsets
         return Estimate(position, _angle(pose[:, 2:]), scatterers)

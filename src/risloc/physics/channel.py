@@ -68,7 +68,7 @@ class Channel:
         device: torch.device | str = "cpu",
         tabulate: bool = True,
     ) -> None:
-        self.layout = layout
+        self.layout, self.reduction = layout, reduction
         self.device = torch.device(device)
         self.rows = Rows(layout, reduction, self.device, tabulate)
         self.ue_shape = torch.tensor(layout.ue_shape, device=self.device)

@@ -1,17 +1,18 @@
 """The plan: for each name under figures/, the job that makes it."""
 
+import json
 from collections.abc import Callable
 from functools import cache, partial
 from string import ascii_lowercase
 from typing import Any
 
 from risloc.config.loading import changed
-from risloc.config.methods import method_entry
+from risloc.config.methods import method_entry, short_name
 from risloc.config.settings import Settings, TrainingSettings
-from risloc.config.sweeps import Changes, Sweep, paper_sweeps
+from risloc.config.sweeps import Changes, Sweep, extension_sweeps, own_sweeps, paper_sweeps
 from risloc.errors import RislocError
 from risloc.plan.job import Job
-from risloc.plan.points import Points, dataset, method_module
+from risloc.plan.points import Points, dataset
 
 MAX_JOBS = 20_000
 PAPER_EPISODES = TrainingSettings().epochs * TrainingSettings().episodes_per_epoch
@@ -44,9 +45,10 @@ class Plan:
     def __init__(self, settings: Settings, winner: dict[str, Any] | None = None) -> None:
         self.settings = settings
         self.points = Points(settings, winner)
-        self.sweeps = paper_sweeps(settings)
+        extensions = extension_sweeps(settings)
+        self.sweeps = paper_sweeps(settings) | own_sweeps(settings) | extensions
         self.note = budget_note(settings)
-        self._changed = cache(lambda items: changed(settings, dict(items)))
+        self._changed = cache(lambda text: changed(settings, json.loads(text)))
         builders: dict[str, Callable[[], Job]] = {
             "fig1": lambda: self._picture("fig1", "room_plan", dataset(settings), trained=False),
             "fig2": lambda: self._picture("fig2", "block_diagram", None, trained=False),
@@ -58,17 +60,25 @@ class Plan:
             "extra/posterior": lambda: self._trace("posterior", "bcrlb"),
         }
         self.names = list(builders)
+        self.groups = {
+            "all": [name for name in builders if name not in extensions],
+            "extensions": list(extensions),
+        }
         self.figure = cache(lambda name: builders[name]())
         self.captions = CAPTIONS | {name: sweep.caption for name, sweep in self.sweeps.items()}
         dataset(settings)  # refuses a reference scenario that can't be built
-        count = sum(len(s.panels) * len(s.series) * len(s.values) for s in self.sweeps.values())
+        count = sum(
+            len(s.panels) * len(s.series) * len(s.values)
+            for name, s in self.sweeps.items()
+            if name not in extensions
+        )
         if (jobs := 2 * count * len(settings.seeds)) > MAX_JOBS:
             raise RislocError(
-                f"axes, seeds: they make about {jobs:,} jobs; the limit is {MAX_JOBS:,}"
+                f"axes, seeds, sweeps: they make about {jobs:,} jobs; the limit is {MAX_JOBS:,}"
             )
 
     def point(self, changes: Changes) -> Settings:
-        return self._changed(tuple(sorted(changes.items())))
+        return self._changed(json.dumps(changes, sort_keys=True))
 
     def _cells(self, sweep: Sweep) -> list[tuple[dict[str, Any], Settings, list[Job]]]:
         """For each point of a sweep: its place in the figure, its settings and its evaluations."""
@@ -82,8 +92,13 @@ class Plan:
                         jobs = self.points.evaluations(point, series.method)
                     except RislocError as error:
                         where = ", ".join(f"{k.split('.')[-1]} = {v}" for k, v in changes.items())
-                        raise RislocError(f"{error} (at the point {where} of `axes`)") from None
-                    place = {"panel": letter, "series": series.name, "x": x, "metric": panel.metric}
+                        raise RislocError(f"{error} (at the point {where})") from None
+                    place = {
+                        "panel": letter,
+                        "series": series.name,
+                        "x": _x_value(x, sweep),
+                        "metric": panel.metric,
+                    }
                     cells.append((place | {"method": series.method}, point, jobs))
         return cells
 
@@ -116,7 +131,7 @@ class Plan:
     def _claims(self) -> Job:
         rows = {}
         inputs: dict[str, Job] = {}
-        for sweep in self.sweeps.values():
+        for sweep in paper_sweeps(self.settings).values():
             for place, point, jobs in self._cells(sweep):
                 inputs |= {job.path: job for job in jobs}
                 rows[place["method"], point] = (
@@ -146,7 +161,8 @@ class Plan:
         )
 
     def _summary_picture(self, kind: str, jobs: dict[str, Job], extra: dict[str, Job]) -> Job:
-        labels = {name: method_entry(name).label for name in jobs}
+        labels = {short_name(name): method_entry(name).label for name in jobs}
+        jobs = {f"method_{short_name(name)}": job for name, job in jobs.items()}
         code = (f"risloc.stages.summarise_{kind}",)
         settings = {"methods": list(labels.items()), "frames": self.settings.pilots.frames}
         return self._picture(
@@ -155,7 +171,7 @@ class Plan:
 
     def _learning_curves(self) -> Job:
         settings = self.settings
-        names = [name for name in settings.methods if method_entry(name).network] or ["proposed"]
+        names = [name for name in settings.methods if self.points.is_trained(name)] or ["proposed"]
         models = {name: self.points.model(settings, name, settings.seeds[0]) for name in names}
         return self._summary_picture("learning_curves", models, {})
 
@@ -168,13 +184,20 @@ class Plan:
         trace = Job(
             "trace_episode",
             kind,
-            (f"risloc.stages.trace_{kind}", method_module(method)),
+            (f"risloc.stages.trace_{kind}", method_entry(method).module),
             self.points.playing(self.settings, method),
             self.points.method_inputs(self.settings, method, self.settings.seeds[0]),
             seconds=20,
             memory_mb=self.points.evaluations(self.settings, method)[0].memory_mb,
         )
         return self._picture(kind, kind, trace, trained=method_entry(method).network)
+
+
+def _x_value(x: Any, sweep: Sweep) -> Any:
+    """As it stands in the table: text, unless the axis is one of numbers."""
+    if sweep.x is None or all(type(value) in (int, float) for value in sweep.values):
+        return x
+    return x if isinstance(x, str) else json.dumps(x)
 
 
 def _letters(sweep: Sweep) -> list[str]:

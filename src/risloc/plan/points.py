@@ -5,12 +5,13 @@ from typing import Any
 
 from risloc.config import effort
 from risloc.config.loading import changed
-from risloc.config.methods import method_entry
+from risloc.config.methods import method_entry, short_name
 from risloc.config.settings import Hyperparameters, Section, Settings
-from risloc.config.sweeps import FRAMES, SNR
+from risloc.config.sweeps import FRAMES, REVERBERANT, SNR
 from risloc.errors import RislocError
 from risloc.plan.job import Job
-from risloc.scenario.room import build_room
+from risloc.plan.probe import has_parameters
+from risloc.scenario.room import build_room, check_space, displaced
 
 MAX_CELLS = 5_000_000
 MAX_POSES = 1_000_000_000
@@ -29,7 +30,7 @@ def _scenario_label(point: Settings) -> str:
 
 def _label(point: Settings, method: str, seed: int) -> str:
     pilots = point.pilots
-    return f"{method}_{_scenario_label(point)}_t{pilots.frames}_snr{pilots.snr_db:g}_seed{seed}"
+    return f"{short_name(method)}_{_scenario_label(point)}_t{pilots.frames}_snr{pilots.snr_db:g}_seed{seed}"
 
 
 def _memory_mb(point: Settings, scenes_at_once: int) -> float:
@@ -48,11 +49,7 @@ def pinned(point: Settings) -> dict[str, Any]:
 def method_spec(point: Settings, method: str) -> dict[str, Any]:
     entry = method_entry(method)
     options = entry.options | (_data(getattr(point, entry.section)) if entry.section else {})
-    return {"name": method, "target": entry.target, "options": options}
-
-
-def method_module(method: str) -> str:
-    return method_entry(method).target.split(":")[0]
+    return {"name": short_name(method), "target": entry.target, "options": options}
 
 
 @cache
@@ -95,6 +92,10 @@ class Points:
         self.evaluation = cache(self._evaluation)
         self.basis = cache(self._basis)
 
+    def is_trained(self, method: str) -> bool:
+        entry = method_entry(method)
+        return has_parameters(self.reference, method) if entry.own else entry.network
+
     def _basis(self, point: Settings) -> dict[str, Job]:
         """A point's dataset, and the one noise level of its room."""
         surveyed = dataset(point.model_copy(update={"scenario": self.reference.scenario}))
@@ -127,7 +128,7 @@ class Points:
             _scenario_label(point),
             (
                 "risloc.stages.tune_hyperparameters",
-                method_module("proposed"),
+                method_entry("proposed").module,
                 "risloc.config.effort",
             ),
             self._training(point, "proposed", 0)
@@ -145,7 +146,11 @@ class Points:
         pilots, training = self.reference.pilots, point.training
         base = changed(point, {FRAMES: pilots.frames, SNR: pilots.snr_db})
         rule = "train_model"
-        if base != point and training.sweep_points == "fine_tune":
+        if method_entry(method).own:  # its sizes are its own, and may depend on T
+            chosen = Hyperparameters(**pinned(point))
+            settings["hyperparameters"] = _data(chosen, "learning_rate", "batch_size")
+            del settings["dense_units"]
+        elif base != point and training.sweep_points == "fine_tune":
             rule, inputs["base"] = "fine_tune_model", self.model(base, method, seed)
             episodes = training.fine_tune_share * training.epochs * training.episodes_per_epoch
             settings["epochs"] = max(1, round(training.fine_tune_share * training.epochs))
@@ -162,7 +167,7 @@ class Points:
         return Job(
             rule,
             _label(point, method, seed),
-            ("risloc.stages.train_model", method_module(method)),
+            ("risloc.stages.train_model", method_entry(method).module),
             settings,
             inputs,
             effort.START_SECONDS + each * (episodes + validated / 2),
@@ -173,7 +178,7 @@ class Points:
     def method_inputs(self, point: Settings, method: str, seed: int) -> dict[str, Job]:
         """What a job needs to play test episodes with `method`."""
         inputs = self.basis(point) | {"scenes": test_scenes(point)}
-        if method_entry(method).network:
+        if self.is_trained(method):
             inputs["model"] = self.model(point, method, seed)
         return inputs
 
@@ -185,12 +190,18 @@ class Points:
         entry, reference = method_entry(method), self.reference
         report = [point.pilots.frames]
         shared = sorted({*reference.axes.frames, reference.pilots.frames})
-        at_reference = changed(point, {FRAMES: reference.pilots.frames}) == reference
+        back = {FRAMES: reference.pilots.frames, REVERBERANT: reference.room.reverberant}
+        at_reference = changed(point, back) == reference
         if entry.greedy and at_reference and point.pilots.frames in shared:
             point, report = changed(point, {FRAMES: shared[-1]}), shared
 
         frames, n_ris = point.pilots.frames, point.scenario.n_ris
-        seconds, memory = 1e-3 + 3 * frames * effort.frame_seconds(n_ris), _memory_mb(point, 250)
+        seconds, memory = effort.evaluation_seconds(frames, n_ris), _memory_mb(point, 250)
+        room, mismatch = build_room(point.room, point.scenario), point.mismatch
+        check_space(room.floor, point.scenario.n_scatterers + mismatch.extra_scatterers)
+        if mismatch.displacement:
+            displaced(room, mismatch.displacement)  # refuses one that can't be built
+            memory += 300
         if entry.section:
             cells = _grid_cells(point, entry.section)
             seconds, memory = (
@@ -201,8 +212,8 @@ class Points:
         return Job(
             "evaluate_method",
             _label(point, method, seed),
-            ("risloc.stages.evaluate_method", method_module(method)),
-            self.playing(point, method) | {"report": report},
+            ("risloc.stages.evaluate_method", method_entry(method).module),
+            self.playing(point, method) | {"report": report, "mismatch": _data(mismatch)},
             self.method_inputs(point, method, seed),
             effort.START_SECONDS + episodes * seconds,
             memory + episodes * frames / 2e4,
@@ -211,7 +222,7 @@ class Points:
 
     def evaluations(self, point: Settings, method: str) -> list[Job]:
         """One for each seed of a trained method; else just one."""
-        seeds = point.seeds if method_entry(method).network else (0,)
+        seeds = point.seeds if self.is_trained(method) else (0,)
         return [self.evaluation(point, method, seed) for seed in seeds]
 
 

@@ -78,6 +78,15 @@ class Session:
                 self.plan = Plan(settings, read_winner(Path(search.path)))
             self.names = self.plan.names
 
+    def _figures(self, target: str) -> list[str]:
+        """The figures that must be planned for a target."""
+        stem = os.path.relpath(os.path.splitext(target)[0], "figures")  # noqa: PTH122
+        if stem in self.names:
+            return [stem]
+        if target.startswith("results/"):
+            return self.names
+        return self.plan.groups.get(target, self.plan.groups["all"])
+
     @cached_property
     def goals(self) -> list[Job]:
         """The jobs that the user's targets stand for. Snakemake knows those once it builds its DAG."""
@@ -87,8 +96,7 @@ class Session:
         self.workflow.dag.ignore_incomplete = True
 
         targets = {os.path.relpath(target) for target in self.workflow.dag_settings.targets}
-        stems = {os.path.relpath(Path(target).with_suffix(""), "figures") for target in targets}
-        names = sorted(stems) if stems and stems <= set(self.names) else self.names
+        names = sorted({name for target in targets or ["all"] for name in self._figures(target)})
         with _one_line_errors():
             goals = [self.plan.figure(name) for name in names]
         if targets and targets <= (jobs := ancestry(goals)).keys():
@@ -171,8 +179,9 @@ class Session:
 
         return {"mem_mb": mem_mb, "runtime": runtime, "gpu": gpu}
 
-    def default_targets(self) -> list[str]:
-        return [f"figures/{name}{'.md' if name == 'claims' else '.pdf'}" for name in self.names]
+    def targets(self, group: str = "all") -> list[str]:
+        names = [] if self.remote else self.plan.groups[group]
+        return [f"figures/{name}{'.md' if name == 'claims' else '.pdf'}" for name in names]
 
     def pattern(self, sweeps: bool) -> str:
         """Matches the names of the figures that have a CSV file, or of those that have none."""

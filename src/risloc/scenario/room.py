@@ -89,11 +89,17 @@ def _panel_sites(floor: Floor) -> Real:
     return middles[np.argsort(-np.hypot(*(sides[:, 1] - sides[:, 0]).T), kind="stable")]
 
 
+def _nearest_wall(floor: Floor, site: Real) -> tuple[Real, Real, float]:
+    """Its ends, in an order that doesn't depend on how it was given, and its distance."""
+    distance = shapely.distance(shapely.linestrings(floor.walls), shapely.Point(site))
+    start, end = sorted(floor.walls[distance.argmin()], key=lambda corner: tuple(corner.round(9)))
+    return start, end, distance.min()
+
+
 def _panel(floor: Floor, number: int, site: Real, count: int) -> Real:
     """`count` elements along the wall nearest to `site`, on the side of it where `site` lies."""
     ris = floor.settings.dipoles.ris
-    distance = shapely.distance(shapely.linestrings(floor.walls), shapely.Point(site))
-    start, end = sorted(floor.walls[distance.argmin()], key=tuple)
+    start, end, distance = _nearest_wall(floor, site)
     length = np.hypot(*(end - start))
     along = (end - start) / length
     normal = np.array([-along[1], along[0]])
@@ -106,7 +112,7 @@ def _panel(floor: Floor, number: int, site: Real, count: int) -> Real:
         )
     foot = start + offset * along
     sides = [s for s in (1, -1) if floor.interior.contains(shapely.Point(foot + 0.01 * s * normal))]
-    if len(sides) == 2 and distance.min() > 1e-9:
+    if len(sides) == 2 and distance > 1e-9:
         sides = [np.sign((site - foot) @ normal)]
     if len(sides) != 1:
         raise RislocError(f"room.panels[{number}]: put the point on the side that the panel faces")
@@ -155,7 +161,7 @@ def _check_separations(floor: Floor, layout: Layout) -> None:
             )
 
 
-def _check_space(floor: Floor, n_scatterers: int) -> None:
+def check_space(floor: Floor, n_scatterers: int) -> None:
     """Wherever the UE and the other SOs stand, a fifth of the floor must be left for the last."""
     clearance = floor.settings.clearance
     taken = np.pi * (
@@ -173,7 +179,7 @@ def build_room(room: RoomSettings, scenario: ScenarioSettings) -> Room:
             f"scenario.n_sensors: {scenario.n_sensors} must be less than n_ris, {scenario.n_ris}"
         )
     floor = build_floor(room)
-    _check_space(floor, scenario.n_scatterers)
+    check_space(floor, scenario.n_scatterers)
     elements = _ris_elements(floor, scenario)
     sensors = (2 * np.arange(scenario.n_sensors) + 1) * scenario.n_ris // (2 * scenario.n_sensors)
     antenna, wall, ris = room.dipoles.antenna, room.dipoles.wall, room.dipoles.ris
@@ -194,3 +200,25 @@ def build_room(room: RoomSettings, scenario: ScenarioSettings) -> Room:
     )
     _check_separations(floor, layout)
     return Room(floor, scenario, layout)
+
+
+def displaced(room: Room, distance: float) -> Room:
+    """`room` with its outline `distance` further out, and each panel slid as far along its wall.
+
+    Moving outward keeps every scene's clearances.
+    """
+    floor = room.floor
+    grown = shapely.Polygon(floor.settings.outline).buffer(
+        distance / floor.scale, join_style="mitre"
+    )
+    sites = []
+    for site in _panel_sites(floor):
+        start, end, _ = _nearest_wall(floor, site)
+        sites.append(
+            tuple((site + distance * (end - start) / np.hypot(*(end - start))) / floor.scale)
+        )
+    moved = {"outline": tuple(grown.exterior.coords[:-1]), "panels": tuple(sites)}
+    try:
+        return build_room(floor.settings.model_copy(update=moved), room.scenario)
+    except RislocError as error:
+        raise RislocError(f"mismatch.displacement: in the displaced room, {error}") from None

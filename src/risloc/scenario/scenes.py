@@ -25,6 +25,7 @@ class Stream(IntEnum):
     CALIBRATION = 4
     METHOD = 5
     FIXED_DESIGN = 6
+    MISMATCH = 7
 
 
 def generator(seed: int, stream: Stream, *key: int) -> np.random.Generator:
@@ -77,7 +78,8 @@ def _draw_ue(floor: Floor, count: int, rng: np.random.Generator) -> Real:
     return _until_allowed(count, propose, lambda p, _: shapely.contains_xy(floor.ue_region, p))
 
 
-def _draw_scatterer(floor: Floor, ue: Real, others: Real, rng: np.random.Generator) -> Real:
+def draw_scatterer(floor: Floor, ue: Real, others: Real, rng: np.random.Generator) -> Real:
+    """One more centre [scene, 2], clear of the UE [scene, 2] and the other SOs [scene, SO, 2]."""
     low, high = np.reshape(floor.scatterer_region.bounds, (2, 2))
     clearance = floor.settings.clearance
 
@@ -98,7 +100,7 @@ def draw_scenes(floor: Floor, n_scatterers: int, count: int, rng: np.random.Gene
     orientation = rng.uniform(0, 2 * np.pi, (count, 1))
     scatterers = np.empty((count, n_scatterers, 2))
     for i in range(n_scatterers):
-        scatterers[:, i] = _draw_scatterer(floor, ue, scatterers[:, :i], rng)
+        scatterers[:, i] = draw_scatterer(floor, ue, scatterers[:, :i], rng)
     return Scenes(np.hstack([ue, orientation]), scatterers)
 
 

@@ -1,6 +1,5 @@
 """Runs one job of the workflow: `python -m risloc.stages ORDER.json`."""
 
-import importlib
 import json
 import os
 import signal
@@ -8,7 +7,7 @@ import sys
 from pathlib import Path
 
 from risloc.errors import RislocError
-from risloc.store.code import code_digest
+from risloc.store.code import code_digest, load
 from risloc.store.files import discard_partials
 
 THREAD_VARIABLES = (
@@ -25,7 +24,7 @@ def run(order_file: Path) -> None:
     from risloc.stages.task import Task
 
     order = json.loads(order_file.read_bytes())
-    stage, *_ = (importlib.import_module(module) for module in order["code"])
+    stage, *_ = (load(module) for module in order["code"])
     if code_digest(tuple(order["code"])) != order["code_digest"]:
         raise RislocError(
             f"the source has changed since {order['outputs'][0]} was planned; run snakemake again"

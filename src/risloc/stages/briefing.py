@@ -11,7 +11,8 @@ from risloc.episode.method import Briefing, Method
 from risloc.errors import RislocError
 from risloc.physics.channel import Channel
 from risloc.scenario.cubes import read_room, read_scenes
-from risloc.stages.task import Task, resolve
+from risloc.stages.task import Task
+from risloc.store.code import resolve
 
 WEIGHTS = "weights."
 
@@ -31,18 +32,27 @@ def read_briefing(task: Task, tabulate: bool = True) -> Briefing:
     return Briefing(room, channel, pilots, variance, read_scenes(dataset))
 
 
-def build_method(spec: dict[str, Any], briefing: Briefing, network: dict[str, Any]) -> Method:
+def build_method(
+    spec: dict[str, Any], briefing: Briefing, network: dict[str, Any], seed: int = 0
+) -> Method:
     """The method of `spec`, untrained. `network` gives its sizes, if it has any."""
-    method = resolve(spec["target"])(briefing, **spec["options"], **network)
+    kind = resolve(spec["target"])
+    if not (isinstance(kind, type) and issubclass(kind, Method)):
+        raise RislocError(f"method {spec['name']}: it must be a subclass of risloc.Method")
+    if missing := sorted(kind.__abstractmethods__):
+        raise RislocError(f"method {spec['name']}: it must define {', '.join(missing)}")
+    torch.manual_seed(seed)
+    method = kind(briefing, **spec["options"], **network)
     method.name = spec["name"]
     return method.to(briefing.channel.device)
 
 
 def restore_method(spec: dict[str, Any], briefing: Briefing, model: xr.Dataset) -> Method:
-    method = build_method(spec, briefing, json.loads(model.attrs["network"]))
-    method.load_state_dict(
-        {name: torch.tensor(model[WEIGHTS + name].values) for name in method.state_dict()}
+    method = build_method(
+        spec, briefing, json.loads(model.attrs["network"]), int(model.attrs["seed"])
     )
+    method.calibrate()
+    method.load_weights({name: model[WEIGHTS + name].values for name in method.state_dict()})
     return method
 
 
@@ -51,7 +61,6 @@ def ready_method(task: Task, tabulate: bool = True) -> Method:
     spec, briefing = task.settings["method"], read_briefing(task, tabulate)
     if "model" in task.inputs:
         return restore_method(spec, briefing, task.inputs["model"])
-    torch.manual_seed(0)
     method = build_method(spec, briefing, {})
     method.calibrate()
     return method

@@ -5,7 +5,8 @@ import io
 import matplotlib as mpl
 
 from risloc.figures.style import add_note, style
-from risloc.stages.task import Task, resolve
+from risloc.stages.task import Task
+from risloc.store.code import resolve
 
 PNG_DPI = 200
 

@@ -1,6 +1,8 @@
 """A method on the test scenes."""
 
+from risloc.config.settings import Mismatch
 from risloc.episode.evaluation import evaluation_cube, join, play_batches
+from risloc.episode.mismatch import true_channel
 from risloc.scenario.cubes import read_scenes
 from risloc.scenario.scenes import Stream
 from risloc.stages.briefing import ready_method
@@ -15,8 +17,9 @@ def run(task: Task) -> None:
     method = ready_method(task, "model" not in task.inputs or len(scenes) >= TABLE_PAYS_FROM)
     saved = task.checkpoint.load()
     batches, done = ([saved], len(saved["position"])) if saved else ([], 0)
-    world = method.briefing.channel
-    for batch in play_batches(method, world, scenes, seed, Stream.TEST, report, first=done):
+    world = true_channel(method.briefing, Mismatch(**task.settings["mismatch"]))
+    exact = world is method.briefing.channel  # the bound holds only where the model does
+    for batch in play_batches(method, world, scenes, seed, Stream.TEST, report, done, exact):
         batches.append(batch)
         done += len(batch["position"])
         task.checkpoint.offer(lambda: join(batches))

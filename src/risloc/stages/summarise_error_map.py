@@ -12,7 +12,7 @@ EPISODES_A_BIN = 6
 
 def run(task: Task) -> None:
     names, labels = zip(*task.settings["methods"], strict=True)
-    cubes = [task.inputs[name].sel(frames=task.settings["frames"]) for name in names]
+    cubes = [task.inputs[f"method_{name}"].sel(frames=task.settings["frames"]) for name in names]
     dataset, truth = task.inputs["dataset"], cubes[0].true_position.values
     corners = dataset.walls.values.reshape(-1, 2)
     size = np.ptp(corners, axis=0)

@@ -1,7 +1,6 @@
 """A running job's view of its order: its settings, its inputs, and where its results go."""
 
 import hashlib
-import importlib
 import os
 import sys
 import time
@@ -18,12 +17,6 @@ from risloc.store.files import write_bytes
 
 THREADS = 1  # results can depend on the thread count, so it never follows --cores
 PROGRESS_SECONDS = 30
-
-
-def resolve(target: str) -> Any:
-    """The object that "module:name" stands for."""
-    module, name = target.split(":")
-    return getattr(importlib.import_module(module), name)
 
 
 class Task:

@@ -4,15 +4,13 @@ By reciprocity, the BS hears a point as strongly as its beam would light that po
 """
 
 import numpy as np
-import torch
 
-from risloc.physics.dense import scene_moments
+from risloc.physics.field import field_power
 from risloc.stages.briefing import ready_method
 from risloc.stages.task import Task
 from risloc.stages.trace import backdrop, first_episode, pixel_edges
 
 PIXEL = 0.125  # [λ]
-POINTS_AT_ONCE = 512
 
 
 def run(task: Task) -> None:
@@ -24,22 +22,12 @@ def run(task: Task) -> None:
 
     mobile = channel.mobile(scene.pose, scene.scatterers)[0]
     actions = [outcome.observations[frame - 1].action for frame in frames]
-    moments = [
-        scene_moments(
-            channel.layout, mobile.numpy(force=True), action.ris_state[0].numpy(force=True)
-        )
-        @ action.bs_beam[0].numpy(force=True)
-        for action in actions
-    ]
-    sources, strengths = (
-        torch.cat([channel.rows.sources, mobile]),
-        channel.tensor(np.array(moments).T),
+    power = np.array(
+        [
+            field_power(channel, mobile, a.ris_state[0], a.bs_beam[0], cube.x.values, cube.y.values)
+            for a in actions
+        ]
     )
-    points = torch.cartesian_prod(*(torch.tensor(cube[axis].values).to(mobile) for axis in "xy"))
-    field = torch.cat(
-        [channel.rows.green(p, sources) @ strengths for p in points.split(POINTS_AT_ONCE)]
-    )
-    power = field.abs().square().T.reshape(len(frames), cube.sizes["x"], -1).numpy(force=True)
     received = outcome.noiseless[0].abs().square().numpy(force=True)[np.array(frames) - 1]
     decibels = {"units": "dB"}
     task.write_cube(

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 import numpy as np
-import torch
 import xarray as xr
 
 from risloc.episode.method import Briefing, Method
@@ -18,13 +17,15 @@ CURVE_UNITS = ("1", "1", "wavelength", "rad", "wavelength")
 
 
 def network_sizes(task: Task, hyperparameters: dict[str, Any]) -> dict[str, Any]:
+    if "dense_units" not in task.settings:  # a user's method sets its own
+        return {}
     sizes = {name: hyperparameters[name] for name in ("layers", "units")}
     return sizes | {"dense_units": task.settings["dense_units"]}
 
 
 def fresh_method(task: Task, briefing: Briefing, hyperparameters: dict[str, Any]) -> Method:
-    torch.manual_seed(task.settings["seed"])
-    method = build_method(task.settings["method"], briefing, network_sizes(task, hyperparameters))
+    sizes = network_sizes(task, hyperparameters)
+    method = build_method(task.settings["method"], briefing, sizes, task.settings["seed"])
     method.calibrate()
     return method
 
@@ -83,6 +84,7 @@ def run(task: Task) -> None:
             attrs={
                 "hyperparameters": json.dumps(hyperparameters, sort_keys=True),
                 "network": json.dumps(network_sizes(task, hyperparameters)),
+                "seed": settings["seed"],
                 "best_epoch": 1 + trainer.curves[:, 1].argmin(),
             },
         )

@@ -2,10 +2,13 @@
 
 import ast
 import hashlib
+import importlib.util
 import json
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from risloc.errors import RislocError
@@ -44,15 +47,20 @@ def syntax(node: Any) -> Any:
 
 
 def _file(module: str) -> Path:
+    """`module` is a dotted name in this package, or the path of a user's file."""
+    if module.endswith(".py"):
+        return Path(module)
     return SOURCE.joinpath(*module.split(".")).with_suffix(".py")
 
 
 @cache
 def _read(module: str) -> tuple[str, frozenset[str]]:
-    """A module's digest, and the computing modules of this package that it imports."""
+    """A module's digest, and what it imports of this package's computing modules and its own folder."""
     try:
-        tree = ast.parse(_file(module).read_bytes())
-    except (OSError, SyntaxError) as error:
+        tree = ast.parse(_file(module).read_bytes(), module)
+    except OSError as error:
+        raise RislocError(f"{module} can't be read: {error.strerror}") from None
+    except (SyntaxError, ValueError) as error:
         raise RislocError(f"{module} can't be read: {error}") from None
     imported = set()
     for node in ast.walk(tree):
@@ -60,10 +68,13 @@ def _read(module: str) -> tuple[str, frozenset[str]]:
             imported |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module:
             imported |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-    ours = (name for name in imported if name.startswith("risloc.") and _file(name).is_file())
-    return digest_of(syntax(tree)), frozenset(
-        name for name in ours if not name.startswith(PLUMBING)
-    )
+    ours = {
+        name for name in imported if name.startswith("risloc.") and not name.startswith(PLUMBING)
+    }
+    if module.endswith(".py"):
+        stems = [Path(module).parent / name.replace(".", "/") for name in imported]
+        ours |= {f"{stem.as_posix()}{end}" for stem in stems for end in (".py", "/__init__.py")}
+    return digest_of(syntax(tree)), frozenset(name for name in ours if _file(name).is_file())
 
 
 def module_digests(roots: Iterable[str]) -> dict[str, str]:
@@ -81,3 +92,25 @@ def module_digests(roots: Iterable[str]) -> dict[str, str]:
 @cache
 def code_digest(roots: tuple[str, ...]) -> str:
     return digest_of(module_digests(roots))[:16]
+
+
+@cache
+def load(module: str) -> ModuleType:
+    """Imports a module of this package, or a user's file, which may import those beside it."""
+    if not module.endswith(".py"):
+        return importlib.import_module(module)
+    _read(module)  # a missing file or bad syntax gets one line
+    sys.path.append(str(Path(module).absolute().parent))
+    spec = importlib.util.spec_from_file_location(f"own_{digest_of(module)[:8]}", module)
+    assert spec and spec.loader
+    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
+    return sys.modules[spec.name]
+
+
+def resolve(target: str) -> Any:
+    """The object that "module:name" stands for."""
+    module, name = target.split(":")
+    if not hasattr(load(module), name):
+        raise RislocError(f"{module} defines no {name}")
+    return getattr(load(module), name)

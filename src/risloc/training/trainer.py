@@ -15,7 +15,7 @@ from torch import Tensor
 
 from risloc.episode.evaluation import play_numbered
 from risloc.episode.loop import run_episodes
-from risloc.episode.method import Method
+from risloc.episode.method import Method, as_real
 from risloc.errors import RislocError
 from risloc.physics.channel import Channel
 from risloc.scenario.scenes import Stream, draw_noise, draw_scenes, generator
@@ -58,14 +58,6 @@ class Schedule:
         return self.learning_rate * rise * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
-def weights_of(method: Method) -> dict[str, Any]:
-    return {name: value.numpy(force=True).copy() for name, value in method.state_dict().items()}
-
-
-def load_weights(method: Method, weights: dict[str, Any]) -> None:
-    method.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-
-
 def _part(state: dict[str, Any], prefix: str) -> dict[str, Any]:
     return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
 
@@ -83,10 +75,11 @@ class Trainer:
     ) -> None:
         self.method, self.schedule, self.scene_seed, self.run = method, schedule, scene_seed, run
         self.world: Channel = method.briefing.channel
-        self.optimizer = torch.optim.Adam(method.parameters(), fused=True)
+        has_complex = any(weight.is_complex() for weight in method.parameters())
+        self.optimizer = torch.optim.Adam(method.parameters(), fused=not has_complex)
         self.step = 0
         self.curves = np.zeros((schedule.epochs, len(CURVES)))
-        self.best = weights_of(method)  # of the epoch with the lowest validation loss
+        self.best = method.export_weights()  # of the epoch with the lowest validation loss
 
     def train_step(self) -> float:
         briefing, schedule = self.method.briefing, self.schedule
@@ -102,6 +95,8 @@ class Trainer:
             self.method, self.world, scenes, noise, rng.spawn(1)[0], report, TOLERANCE
         )
         loss = total_loss(mean_squares(outcome.estimates, scenes), briefing.blind)
+        if not loss.requires_grad:
+            raise RislocError(f"method {self.method.name}: its estimate carries no gradient")
         self.optimizer.zero_grad()
         loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(self.method.parameters(), GRADIENT_NORM)
@@ -136,7 +131,7 @@ class Trainer:
             loss = total_loss(squares, self.method.briefing.blind)
             self.curves[epoch, 1:] = [loss.item(), *squares.sqrt().tolist()]
             if self.curves[: epoch + 1, 1].argmin() == epoch:
-                self.best = weights_of(self.method)
+                self.best = self.method.export_weights()
 
     def steps(self) -> Iterator[int]:
         """Trains to the end, and yields the number of steps done after each."""
@@ -147,7 +142,7 @@ class Trainer:
                 if self.step == 0:  # no weight has moved yet
                     raise
                 raise DivergedError(
-                    f"training diverged near step {self.step + 1} ({error}); "
+                    f"{self.method.name}'s training diverged near step {self.step + 1} ({error}); "
                     f"lower training.learning_rate from {self.schedule.learning_rate:g}"
                 ) from error
             yield self.step
@@ -155,18 +150,21 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         """Arrays by name, from which `restore` carries on."""
         state = {"step": np.array(self.step), "curves": self.curves}
-        state |= {f"now.{name}": value for name, value in weights_of(self.method).items()}
+        state |= {f"now.{name}": value for name, value in self.method.export_weights().items()}
         state |= {f"best.{name}": value for name, value in self.best.items()}
         for index, moments in self.optimizer.state_dict()["state"].items():
-            state |= {f"adam.{index}.{k}": v.numpy(force=True) for k, v in moments.items()}
+            state |= {f"adam.{index}.{k}": as_real(v).numpy(force=True) for k, v in moments.items()}
         return state
 
     def restore(self, state: dict[str, Any]) -> None:
         self.step, self.curves = int(state["step"]), state["curves"].copy()
         self.best = _part(state, "best.")
-        load_weights(self.method, _part(state, "now."))
-        saved = self.optimizer.state_dict()
+        self.method.load_weights(_part(state, "now."))
+        saved, weights = self.optimizer.state_dict(), list(self.method.parameters())
         for key, value in _part(state, "adam.").items():
             index, name = key.split(".")
-            saved["state"].setdefault(int(index), {})[name] = torch.tensor(value)
+            moment = torch.tensor(value)
+            if name != "step" and weights[int(index)].is_complex():
+                moment = torch.view_as_complex(moment)
+            saved["state"].setdefault(int(index), {})[name] = moment
         self.optimizer.load_state_dict(saved)

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from risloc.episode.method import Action, Briefing
+from risloc.episode.method import Briefing
 from risloc.episode.protocol import project, sensing_beam
 from risloc.methods.grid.clutter import Clutter, fit_clutter, pilot_shapes, sensing_shapes
-from risloc.methods.grid.frames import PILOT, solve_frames
-from risloc.methods.grid.hypotheses import Hypotheses
 from risloc.methods.grid.poses import PoseGrid
+from risloc.physics.frames import PILOT, solve_frames
+from risloc.physics.hypotheses import Hypotheses
 from risloc.scenario.scenes import Stream, draw_noise, draw_phases, generator
 
 SCENES, FRAMES = 128, 20  # the same for every T, so that a short episode is a long one's start
@@ -42,9 +42,8 @@ def calibrate(briefing: Briefing, grid: PoseGrid, node_ports: Tensor) -> Calibra
         for group in (layout.tunable, layout.bs, layout.ue_shape)
     )
     beams = torch.stack([sensing_beam(briefing.pilots, t, bs_beam[t]) for t in range(FRAMES)])
-    frames = solve_frames(
-        channel, Action(project(ris_state, briefing.room, briefing.pilots), bs_beam, ue_beam), beams
-    )
+    ris_state = project(ris_state, briefing.room, briefing.pilots)
+    frames = solve_frames(channel, ris_state, bs_beam, ue_beam, beams)
 
     def signals(pose: Tensor, scatterers: Tensor) -> Tensor:
         batches = zip(pose.split(16), scatterers.split(16), strict=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from risloc.methods.grid.frames import Frames
+from risloc.physics.frames import Frames
 
 FREEDOM = 4.0  # complex degrees of freedom of the t distribution
 FIT_STEPS = 40

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 
 from risloc.methods.grid.clutter import phase_free_misfit
-from risloc.methods.grid.frames import Frames
 from risloc.physics.channel import Channel
+from risloc.physics.frames import Frames
 from risloc.physics.lattice import SPACING, Stencil, weighted_rows
 
 BLOCK_SIZE = 0.3  # [λ]; a block's centre stands for its poses in the coarse search
@@ -43,6 +43,10 @@ class Cells:
 
     def nearest(self, points: Tensor) -> Tensor:
         return ((points - torch.stack([self.x[0], self.y[0]])) / self.size).round().int()
+
+    def hold(self, points: Tensor) -> Tensor:
+        """Whether each of `points` [..., 2] lies in an allowed cell."""
+        return self.clamp(self.nearest(points))[1]
 
     def clamp(self, index: Tensor) -> tuple[Tensor, Tensor]:
         """Indices [..., (i, j)] brought onto the grid, and whether each was an allowed cell."""

@@ -14,7 +14,7 @@ from torch import Tensor
 from risloc.methods.grid.clutter import log_likelihood, power
 from risloc.methods.grid.poses import Cells, neighbourhood
 from risloc.physics.channel import Channel
-from risloc.physics.lattice import SPACING, Stencil
+from risloc.physics.lattice import SPACING, Stencil, weighted_rows
 from risloc.scenario.floor import Floor
 
 PEAKS = 8  # nodes whose cells are scored
@@ -72,10 +72,15 @@ class ScattererGrid:
         return self._signatures(gathered.unflatten(0, self.site_dipoles.shape))
 
     def signatures(self, fields: Tensor, centres: Tensor) -> Tensor:
-        """[SO, frame, sensor] for any centres [SO, 2], from the fields [node, frame, source]."""
+        """[SO, frame, sensor] for any centres [SO, 2], from the fields [frame, node, source]."""
         dipoles = (self.channel.scatterer_shape[:, None] + centres).flatten(0, 1)
-        sampled = self.stencil.sample(fields.flatten(1), dipoles)
-        return self._signatures(sampled.view(-1, len(centres), *fields.shape[1:]))
+        first, offset = self.stencil.locate(dipoles)
+        frames, nodes, sources = fields.shape
+        starts = nodes * torch.arange(frames, dtype=first.dtype, device=first.device)
+        index = (first[:, None] + starts)[..., None] + self.stencil.offsets
+        weights = self.stencil.weights(offset).repeat_interleave(frames, dim=0)
+        sampled = weighted_rows(fields.flatten(0, 1), index.flatten(0, 1), weights)
+        return self._signatures(sampled.view(-1, len(centres), frames, sources))
 
     def clear(self, points: Tensor, ue: Tensor, others: Tensor) -> Tensor:
         """Whether an SO may stand at each of `points`, given the UE [2] and the other SOs [SO, 2]."""
@@ -98,16 +103,15 @@ class ScattererGrid:
         """Places `count` SOs one by one, each given the others, from those that were found `earlier`.
 
         Args:
-            fields: [node, frame, source]; it may have room for later frames.
+            fields: [frame, node, source].
             bank: the sites' signatures, [sensor, frame, site].
             whitener: [sensor, frame, frame].
             residual: y_s less the empty room's, [frame, sensor].
             ue: its centre [2], and signals [signal, frame, sensor] that span its part in y_s.
         """
-        n_frames = len(residual)
 
         def whiten(signals: Tensor) -> Tensor:
-            return torch.einsum("sut,nts->nsu", whitener, signals[:, :n_frames]).flatten(1)
+            return torch.einsum("sut,nts->nsu", whitener, signals).flatten(1)
 
         white_bank = (whitener @ bank).flatten(0, 1)
         bank_power = bank.real.new_zeros(2 * len(self.sites))

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from risloc.methods.grid.clutter import Clutter, log_likelihood, pilot_shapes
-from risloc.methods.grid.frames import Frames
 from risloc.methods.grid.poses import PoseGrid, misfits
+from risloc.physics.frames import Frames
 
 MARGIN = 20.0  # [nat]; a block that falls this far behind the best is dropped,
 FEWEST_ALIVE = 15_000  # unless it is among this many best
@@ -43,6 +44,11 @@ class PosePosterior:
         best, member = self.log_likelihood.max(dim=1)
         top = best.topk(min(count, int(best.isfinite().sum()))).indices
         return self.index(top * self.log_likelihood.shape[1] + member[top])
+
+
+def keyed_generator(*key: int) -> torch.Generator:
+    """On the CPU whatever the device, so that all devices draw alike."""
+    return torch.Generator().manual_seed(int(np.random.SeedSequence(key).generate_state(1)[0]))
 
 
 def draw(log_weight: Tensor, count: int, generator: torch.Generator) -> Tensor:

@@ -1,6 +1,13 @@
 # Figures are built under results/, and copied to their fixed names whenever those hold another.
 
 
+rule extensions:
+    """matched_field beside the paper's methods, the controls, and the wrong maps."""
+    input:
+        session.targets("extensions"),
+    localrule: True
+
+
 rule place_sweep:
     input:
         unpack(session.sources(".pdf", ".csv", ".png")),

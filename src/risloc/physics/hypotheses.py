@@ -5,8 +5,8 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from risloc.methods.grid.frames import FIRST_SENSOR, PILOT, SENSING, Frames
 from risloc.physics.channel import Channel
+from risloc.physics.frames import FIRST_SENSOR, PILOT, SENSING, Frames
 
 STEP = 0.005  # [λ], of the central differences of the couplings; they are then good to 3e-4
 ABSENT = 1e9  # the load of a dipole that isn't there
@@ -20,10 +20,16 @@ class Hypotheses:
         pose: float64, [hypothesis, 3].
         scatterers: float64, [hypothesis, SO, 2].
         present: which SOs exist, [hypothesis, SO]; all, by default.
+        with_ue: False leaves the UE out.
     """
 
     def __init__(
-        self, channel: Channel, pose: Tensor, scatterers: Tensor, present: Tensor | None = None
+        self,
+        channel: Channel,
+        pose: Tensor,
+        scatterers: Tensor,
+        present: Tensor | None = None,
+        with_ue: bool = True,
     ) -> None:
         self.channel, self.pose, self.scatterers = channel, pose, scatterers
         self.n_ue, self.n_tunable = len(channel.ue_shape), len(channel.layout.tunable)
@@ -35,6 +41,8 @@ class Hypotheses:
         if present is not None:
             gone = ~present.repeat_interleave(len(channel.scatterer_shape), dim=1)
             self.system.diagonal(dim1=1, dim2=2)[:, self.n_ue :] += ABSENT * gone
+        if not with_ue:
+            self.system.diagonal(dim1=1, dim2=2)[:, : self.n_ue] += ABSENT
 
     @cached_property
     def _slopes(self) -> tuple[Tensor, Tensor]:
@@ -60,7 +68,7 @@ class Hypotheses:
         from_ue[:, :, : self.n_ue, 0] = frames.ue_beam[:, None]
         return through_ris, field, torch.linalg.inv(system) @ torch.cat([-field, from_ue], dim=3)
 
-    def _signals(self, frames: Frames, field: Tensor, moments: Tensor) -> Tensor:
+    def received(self, frames: Frames, field: Tensor, moments: Tensor) -> Tensor:
         layout = self.channel.layout
         y = (moments[:, :, : self.n_ue, PILOT] * frames.ue_beam[:, None]).sum(dim=2, keepdim=True)
         scattered = (field[..., FIRST_SENSOR:] * moments[..., SENSING, None]).sum(dim=2)
@@ -69,7 +77,7 @@ class Hypotheses:
 
     def signals(self, frames: Frames) -> Tensor:
         """The mean μ, [hypothesis, frame, y and then each sensor]."""
-        return self._signals(frames, *self.solve(frames)[1:])
+        return self.received(frames, *self.solve(frames)[1:])
 
     def linearise(self, frames: Frames) -> tuple[Tensor, Tensor]:
         """μ, and ∂μ/∂θ as [hypothesis, frame, signal, parameter].
@@ -97,7 +105,7 @@ class Hypotheses:
         of_y_s = -layout.sensor_load * pair(slice(SENSING, SENSING + 1), slice(FIRST_SENSOR, -1))
         by_dipole = torch.cat([of_y, of_y_s], dim=4).flatten(2, 3)
         jacobian = torch.einsum("thde,hdp->htep", by_dipole, self._motion)
-        return self._signals(frames, field, moments), jacobian
+        return self.received(frames, field, moments), jacobian
 
     @cached_property
     def _motion(self) -> Tensor:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor
 
-from risloc.episode.method import Action
 from risloc.physics.channel import Channel
 
 PILOT, SENSING, FIRST_SENSOR = 0, 1, 2  # the static sources: ω_BS, s_t, then each sensor
@@ -36,17 +35,19 @@ class Frames:
         return Frames(*(torch.cat([getattr(self, name), getattr(later, name)]) for name in names))
 
 
-def solve_frames(channel: Channel, action: Action, sensing_beam: Tensor) -> Frames:
-    """`action` and `sensing_beam` hold one row a frame. Differentiable in both."""
+def solve_frames(
+    channel: Channel, ris_state: Tensor, bs_beam: Tensor, ue_beam: Tensor, sensing_beam: Tensor
+) -> Frames:
+    """Each part of the design holds one row a frame. Differentiable in all."""
     layout, inverse = channel.layout, channel.port_inverse
     n, n_sensors = len(layout.tunable), len(layout.sensors)
-    system = torch.diag_embed(1 / action.ris_state) - channel.empty_room[:n, :n]
+    system = torch.diag_embed(1 / ris_state) - channel.empty_room[:n, :n]
     response = channel.reference_load * torch.linalg.inv(system)
 
     sources = inverse.new_zeros(len(response), layout.n_ports - n, FIRST_SENSOR + n_sensors)
-    sources[:, n_sensors:, PILOT] = action.bs_beam
+    sources[:, n_sensors:, PILOT] = bs_beam
     sources[:, n_sensors:, SENSING] = sensing_beam
     sources[:, :n_sensors, FIRST_SENSOR:].diagonal(dim1=1, dim2=2).fill_(1)
     drive = torch.cat([response @ (inverse[:n, n:] @ sources), sources], dim=1)
     empty_y_s = layout.sensor_load * drive[..., SENSING] @ inverse[:, n : n + n_sensors]
-    return Frames(action.bs_beam, action.ue_beam, sensing_beam, response, drive, empty_y_s)
+    return Frames(bs_beam, ue_beam, sensing_beam, response, drive, empty_y_s)
