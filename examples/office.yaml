@@ -10,5 +10,3 @@ room:
   ue:
     placement: continuous
     region: [[0, 2.45], [2, 2.45], [2, 3.8], [0, 3.8]]
-axes:
-  walls: [2, 4] # one wall can't hold 100 elements everywhere

@@ -1,6 +1,7 @@
 """Metrics, intervals and verdicts, on made-up data whose answers are known."""
 
 import itertools
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from risloc.analysis.metrics import METRICS, mean
 from risloc.analysis.report import markdown, verdict_table
 from risloc.analysis.table import sweep_table
 from risloc.analysis.verdict import Evidence, Point, judge
+from risloc.config.settings import MetricName
+from risloc.figures.sweep import Y_LABELS
 
 EPISODES = 200
 REFERENCE = Point("proposed", 2, 100, 4, 8, 21, 30.0)
@@ -163,14 +166,19 @@ def test_metrics_wrap_angles_and_match_sos():
         cube(np.array([3.0, 4.0]))
         .drop_dims("scatterer")
         .assign(
+            position_crb=("episode", [1, 3]),
+            region=(("episode", "axis", "other_axis"), [[[10, 0], [0, 1]], [[15, 0], [0, 99]]]),
             orientation=("episode", [3 + 2 * np.pi + 0.1, 2.9]),
             true_scatterers=(("episode", "scatterer", "axis"), [[[0, 0], [9, 9]]] * 2),
             scatterers=(("episode", "scatterer", "axis"), [[[9, 9.5], [2, 0]]] * 2),
         )
     )
     values = {name: metric.statistic(metric.values(made)) for name, metric in METRICS.items()}
+    assert set(values) == set(get_args(MetricName)) == set(Y_LABELS) - {"position_cdf"}
     assert values == pytest.approx(
         {
+            "position_crb": 5**0.5,
+            "region_coverage": 0.5,
             "position_rmse": 12.5**0.5,
             "position_median": 3.5,
             "position_spread": 0.8,

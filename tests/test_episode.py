@@ -14,7 +14,7 @@ from risloc.physics.channel import Channel
 from risloc.physics.reduction import reduce_static
 from risloc.scenario.scenes import draw_noise
 
-METHODS = ["proposed", "beamforming_free", "ue_only", "bcrlb"]
+METHODS = ["proposed", "beamforming_free", "ue_only", "bcrlb", "matched_field", "oracle_scatterers"]
 
 
 def play(lab, method, noise=None, report=(), world=None):

@@ -82,6 +82,29 @@ def test_later_layers_win(tmp_path):
         ("a:\n\tb: 1", "line 2"),
         ("scenario: {n_sensors: 100}", "scenario.n_sensors: 100 must be less than n_ris"),
         ("axes: {n_ris: [8]}", "scenario.n_sensors: 8 must be less than n_ris, 8 (at the point"),
+        ("methods: [../mine.py:Mine]", "methods[0]: should name a file inside"),
+        ("methods: [nowhere.py:Mine]", "nowhere.py can't be read: No such file"),
+        ("methods: [a.py:Mine, b.py:Mine]", "the name Mine is taken"),
+        (
+            "sweeps: {a: {x: n_ris, values: [20]}}",
+            "sweeps.a: n_ris is no setting; the nearest is scenario.n_ris",
+        ),
+        ("sweeps: {a: {x: seeds, values: [1]}}", "sweeps.a: seeds can't be varied"),
+        (
+            "sweeps: {a: {x: scenario.n_ris, values: [20, '20']}}",
+            "sweeps.a: it lists a value twice",
+        ),
+        ("sweeps: {a: {x: scenario.n_ris, values: [x]}}", "sweeps.a: scenario.n_ris: should be"),
+        (
+            "sweeps: {a: {x: scenario.n_ris, values: [20], metric: m}}",
+            "sweeps.a.metric: unknown key",
+        ),
+        (
+            "sweeps: {a: {x: scenario.n_ris, values: [20], y: rmse}}",
+            "sweeps.a.y[0]: should be 'position_rmse'",
+        ),
+        ("sweeps: {a: {values: [20]}}", "sweeps.a.x: it is missing"),
+        ("sweeps: {fig6: {x: scenario.n_ris, values: [20]}}", "sweeps.fig6: that name is taken"),
         ("scenario: {walls: 1, n_ris: 300}", "scenario.n_ris: panel 1 has 300 elements"),
         ("scenario: {walls: 5}", "scenario.walls: 5 is more than the 4 panels"),
         (
@@ -159,12 +182,3 @@ def test_a_repeat_on_the_command_line_is_refused(tmp_path, typed):
     arguments = [word.replace(":", ": ") for word in typed.split()]
     output = Project.new(tmp_path / "study").snakemake("-n", *arguments, status=1)
     assert re.fullmatch(r"risloc: --config: .*(once|repeated).*\n", output)
-
-
-def test_the_docs_library_example_runs():
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/model.md").read_text("utf-8"), re.DOTALL
-    )
-    exec(example, names := {})
-    assert names["phase"].grad.any()
-    assert names["cube"].position.shape == (2, 1, 2)

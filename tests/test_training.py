@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support import SMOKE
 
 from risloc import Estimate, Lab, RislocError, load_settings
+from risloc.config.methods import METHODS
 from risloc.methods.layers import CellPair
 from risloc.scenario.scenes import draw_scenes
 from risloc.training.loss import mean_squares, total_loss
@@ -66,7 +67,7 @@ def test_an_epoch_has_exactly_its_episodes(episodes, batch_size):
     assert 0 < min(sizes) <= max(sizes) <= batch_size
 
 
-@pytest.mark.parametrize("name", ["proposed", "beamforming_free", "ue_only"])
+@pytest.mark.parametrize("name", [name for name, entry in METHODS.items() if entry.network])
 def test_every_weight_gets_a_gradient_through_the_channel(lab, name):
     trainer = trainer_for(lab, Schedule(1, 16, 16, 1e-3, "every_frame"), name)
     trainer.train_step()
@@ -130,5 +131,6 @@ def test_cuda_trains_and_evaluates(lab):
         trainers[1].validate().cpu(), trainers[0].validate(), rtol=1e-3, atol=0
     )
     assert np.isfinite(trainers[1].train_step())
-    cube = on_gpu.evaluate(on_gpu.method("bcrlb"), 5).sel(frames=6)
-    assert np.median(np.hypot(*(cube.position - cube.true_position).values.T)) < 0.2
+    for name in ("bcrlb", "matched_field"):
+        cube = on_gpu.evaluate(on_gpu.method(name), 5).sel(frames=6)
+        assert np.median(np.hypot(*(cube.position - cube.true_position).values.T)) < 0.2

@@ -27,8 +27,10 @@ SHORTLIST, KEPT = 96, 8  # poses from the grid, and from the frame before
 OPENED, OPENED_BETWEEN = 1500, 400  # blocks
 GLANCE = 30_000  # blocks that are scored between searches
 SETTLED = -20.0  # the log-odds of any other place, from which the UE counts as found
+NEARBY, NEARLY_SETTLED = 1.5, -8.0  # [λ], and the log-odds of any place beyond that
 POOR = 20.0  # the excess of y from which the screening allows for the SOs that were found,
 SECOND_LOOK = 12  # and, from this frame on, goes back to the blocks that it had dropped
+LAST_PEAKS = 3  # each gets its own search for the SOs, if the best leaves y unexplained at the end
 SAMPLES = 32  # of each SO, for the design
 TEMPERATURE = 2.0  # flattens the UE's posterior for the design, so that outsiders are tested too
 UNFOUND = -0.7  # log10 of the least clutter that an SO leaves while it isn't found
@@ -137,7 +139,10 @@ class MatchedField(Method):
             return belief
         visible = evidence.strength[1:].sum() > SURE * self.briefing.noise_variance
         if belief.rivals and visible:
-            belief = self._scatterers(belief, evidence, belief.settled)
+            # A pose that is nearly right keeps the UE's own echo from passing for an SO.
+            belief = self._scatterers(
+                belief, evidence, belief.rivals.doubt(NEARBY) < NEARLY_SETTLED
+            )
         if belief.rivals:
             fitted = self._fit(belief, evidence)[0]
             belief = fitted if belief.settled else replace(belief, excess=fitted.excess)
@@ -180,17 +185,32 @@ class MatchedField(Method):
             return Action(*start)
         return design(self.briefing, frame, self._doubt(generator), start, self.design_steps)
 
+    def _finish(self, belief: Belief, evidence: Evidence, peak: int) -> tuple[float, Belief]:
+        """Searches the SOs with the UE at one of its peaks. The score charges for each SO."""
+        assert belief.rivals is not None
+        belief = replace(belief, rivals=belief.rivals.led_by(peak))
+        belief, fit = self._fit(self._scatterers(belief, evidence, with_ue=True), evidence)
+        return fit.score.item() - SURE * len(belief.scatterers), belief
+
     def estimate(self) -> Estimate:
         belief = self.search(self.belief) if self.record.count % SEARCH_EVERY else self.belief
         evidence = self._evidence()
         if not belief.complete:
-            belief = self._scatterers(belief, evidence, with_ue=True)
+            assert belief.rivals is not None
+            peaks = range(min(LAST_PEAKS, len(belief.rivals.pose)))
+            tried = [self._finish(belief, evidence, 0)]
+            if tried[0][1].excess[0] > POOR:  # the SOs may have been fitted to a wrong pose
+                tried += [self._finish(belief, evidence, peak) for peak in peaks[1:]]
+            belief = max(tried, key=lambda pair: pair[0])[1]
             if len(belief.scatterers) < self.briefing.room.scenario.n_scatterers:
                 evidence = self._evidence(UNFOUND)
         belief, fit = self._fit(belief, evidence)
         assert belief.found is not None and belief.rivals is not None
         pose = fit.parameters[:, :POSE]
-        region = CHI_SQUARE * torch.linalg.inv(fit.curvature)[:, :2, :2] + belief.rivals.spread(
-            LEVEL
+        region = CHI_SQUARE * torch.linalg.inv(fit.curvature)[:, :2, :2]
+        return Estimate(
+            pose[:, :2],
+            pose[:, 2],
+            belief.found.centres[None],
+            region + belief.rivals.spread(LEVEL),
         )
-        return Estimate(pose[:, :2], pose[:, 2], belief.found.centres[None], region)

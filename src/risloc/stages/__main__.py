@@ -1,5 +1,6 @@
 """Runs one job of the workflow: `python -m risloc.stages ORDER.json`."""
 
+import gc
 import json
 import os
 import signal
@@ -21,10 +22,13 @@ THREAD_VARIABLES = (
 def run(order_file: Path) -> None:
     # The libraries read these as they load, so nothing numerical is imported before.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    gc.disable()  # the libraries' millions of objects are never garbage
     from risloc.stages.task import Task
 
     order = json.loads(order_file.read_bytes())
     stage, *_ = (load(module) for module in order["code"])
+    gc.freeze()
+    gc.enable()
     if code_digest(tuple(order["code"])) != order["code_digest"]:
         raise RislocError(
             f"the source has changed since {order['outputs'][0]} was planned; run snakemake again"

@@ -1,6 +1,6 @@
 """The search for the UE: the grid's leading poses, refined and ranked on y and y_s."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -38,6 +38,12 @@ class Rivals:
         """The log-odds that the UE is further than `distance` from the best peak."""
         far = (self.pose[:, :2] - self.pose[0, :2]).norm(dim=1) > distance
         return self.log_weight[far].logsumexp(dim=0).item()
+
+    def led_by(self, peak: int) -> "Rivals":
+        """With the poses of `peak` and the best exchanged."""
+        order = list(range(len(self.pose)))
+        order[0], order[peak] = peak, 0
+        return replace(self, pose=self.pose[order], phase=self.phase[order])
 
     def spread(self, level: float) -> Tensor:
         """What an ellipse [2, 2] about the best peak must gain to hold those that make up `level`."""
