@@ -1,5 +1,6 @@
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from support import SMOKE, Project
 
@@ -30,10 +31,15 @@ def lab():
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
+def built(tmp_path_factory, worker_id):
     """A project in which the default target was built on the smoke settings. Don't change it."""
-    project = Project.new(tmp_path_factory.mktemp("built") / "my study")
-    project.output = project.snakemake("--cores", "2")
+    base = tmp_path_factory.getbasetemp()
+    shared = base if worker_id == "master" else base.parent
+    project, log = Project(shared / "my study"), shared / "built.log"
+    with FileLock(shared / "built.lock"):
+        if not log.exists():
+            log.write_text(Project.new(project.path).snakemake("--cores", "2"), "utf-8")
+    project.output = log.read_text("utf-8")
     return project
 
 

@@ -87,7 +87,7 @@ class Project:
         for rule, body in re.findall(
             r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.MULTILINE
         ):
-            if rule != "all":
+            if "output: " in body:
                 jobs.setdefault(rule, []).append(re.search(r"output: ([^,\n]+)", body)[1])
         return jobs
 

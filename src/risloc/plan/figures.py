@@ -85,6 +85,7 @@ class Plan:
         cells = []
         for letter, panel in zip(_letters(sweep), sweep.panels, strict=True):
             for series in sweep.series:
+                self.points.is_trained(series.method)  # its mistakes belong to no one point
                 for x in sweep.values:
                     changes = panel.changes | series.changes | ({sweep.x: x} if sweep.x else {})
                     try:
