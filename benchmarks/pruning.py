@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from risloc import Lab
-from risloc.episode.evaluation import play_numbered
+from risloc.episode.loop import play_numbered
 from risloc.scenario.scenes import Stream
 
 FIRST = 256  # the scenes before it serve the calibration and development

@@ -24,6 +24,7 @@ class Products(risloc.Method):
 
     def estimate(self):
         y = torch.stack(self.pilots, dim=1)
+        y = nn.functional.pad(y, (0, self.briefing.pilots.frames - y.shape[1]))  # if asked early
         power = y.abs().square().mean(dim=1, keepdim=True)
         products = torch.view_as_real(y[:, :, None] * y[:, None].conj()).flatten(1) / power
         out = self.network(torch.cat([products, power.log()], dim=1))

@@ -8,8 +8,8 @@ import torch
 from support import random_design, tensors
 
 from risloc.analysis.metrics import position_error, scatterer_errors
-from risloc.episode.evaluation import play_numbered
 from risloc.episode.information import pose_bound
+from risloc.episode.loop import play_numbered
 from risloc.methods.grid.clutter import Clutter, fit_clutter, sensing_shapes
 from risloc.methods.grid.poses import Cells, PoseGrid
 from risloc.physics.dense import scene_channels

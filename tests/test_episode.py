@@ -102,6 +102,12 @@ def test_a_bad_answer_names_its_method(lab, options, message):
         play(lab, Fixed(lab.briefing, **options))
 
 
+def test_the_loop_keeps_copies_of_a_reused_buffer(lab):
+    buffer = torch.ones(1, 4, dtype=torch.complex64)
+    reusing = Fixed(lab.briefing, lambda a: replace(a, bs_beam=buffer.copy_(a.bs_beam)))
+    assert torch.equal(actions(play(lab, reusing)), actions(play(lab, Fixed(lab.briefing))))
+
+
 def test_the_true_room_may_differ_from_the_told_one(lab):
     layout = replace(lab.room.layout, fence=lab.room.layout.fence + 0.1)
     world = Channel(layout, reduce_static(layout, lab.room.probes()))

@@ -7,7 +7,7 @@ import torch
 from support import random_design
 
 from risloc.config.settings import Mismatch
-from risloc.episode.evaluation import play_numbered
+from risloc.episode.loop import play_numbered
 from risloc.episode.mismatch import true_channel
 from risloc.scenario.room import displaced
 from risloc.scenario.scenes import Stream

@@ -14,6 +14,7 @@ from support import ROOT, SMOKE
 from risloc import Action, Estimate, Lab, Method, fixed_design, load_settings
 from risloc.episode.effects import measure_effects
 from risloc.plan.figures import Plan
+from risloc.store.code import module_digests
 from risloc.training.trainer import Schedule, Trainer
 
 BLOCKS = re.findall(
@@ -138,3 +139,28 @@ def test_complex_parameters_train_and_resume(lab):
     np.testing.assert_equal(resumed.state(), unbroken.state())
     assert resumed.method.beam.imag.any()
     assert not any(np.iscomplexobj(value) for value in resumed.state().values())
+
+
+def test_a_digest_follows_imports_through_a_helper_package(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "mine/method.py": "from helpers.net import f",
+        "mine/helpers/__init__.py": "",
+        "mine/helpers/net.py": "from . import gain\nimport helpers.other",
+        "mine/helpers/gain.py": "",
+        "mine/helpers/other.py": "",
+    }
+    (tmp_path / "mine/helpers").mkdir(parents=True)
+    for name, text in (files | {"mine/unused.py": ""}).items():
+        (tmp_path / name).write_text(text)
+    assert module_digests(["mine/method.py"]).keys() == files.keys()
+
+
+def test_a_method_that_takes_one_episode_at_a_time_learns_the_same(lab):
+    together, singly = (Trainer(Beams(lab.briefing), Schedule(1, 8, 8, 0.1), 0, ()) for _ in "ab")
+    singly.method.episodes_at_once = 1
+    assert singly.train_step() == pytest.approx(together.train_step(), rel=1e-4)
+    assert singly.method.episodes == 1
+    torch.testing.assert_close(
+        singly.method.beam.grad, together.method.beam.grad, rtol=1e-3, atol=1e-6
+    )

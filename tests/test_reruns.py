@@ -98,6 +98,9 @@ def test_a_training_change_spares_the_datasets_and_bcrlb(tree, what):
 @pytest.mark.parametrize("what", ["setting", "code"])
 def test_a_bcrlb_change_spares_every_training(tree, what):
     if what == "code":
+        tree.edit_source("episode/information.py", behave_differently)
+        assert not tree.planned().keys() & TRAINING
+        tree.edit_source("episode/information.py", lambda text: text.replace("CHANGED = True", ""))
         tree.edit_source("methods/grid/screening.py", behave_differently)
     jobs = tree.planned(*["--config", "bcrlb={samples: 3}"] * (what == "setting"))
     assert sorted(name[:5] for name in computed(jobs)) == ["bcrlb", "bcrlb", "poste"]

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from risloc.bench.baselines import DenseChannel, LuChannel, ReducedLuChannel
 from risloc.config.settings import Hyperparameters, Settings
-from risloc.episode.evaluation import play_numbered
+from risloc.episode.loop import play_numbered
 from risloc.lab import Lab
 from risloc.methods.bcrlb import Bcrlb
 from risloc.physics.agreement import relative_error

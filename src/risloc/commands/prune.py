@@ -16,7 +16,7 @@ RESULT = re.compile(
 
 
 def unreached(plan: Plan) -> list[Path]:
-    jobs = ancestry([plan.figure(name) for name in plan.names]).values()
+    jobs = ancestry([plan.figure(name) for name in plan.reachable()]).values()
     reached = {(FOLDERS[job.rule], job.name): Path(job.path) for job in jobs}
     found = []
     for folder in FOLDERS.values():

@@ -67,7 +67,7 @@ def _settings_changes(chain: Chain) -> list[str]:
         ]
         if changes:
             plan = Plan(settings)
-            if chain["root"] not in ancestry([plan.figure(name) for name in plan.names]):
+            if chain["root"] not in ancestry([plan.figure(name) for name in plan.reachable()]):
                 return [f"the settings have changed: {change}" for change in changes]
     except RislocError as error:
         return [f"the settings have changed: {error}"]

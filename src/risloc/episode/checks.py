@@ -35,13 +35,13 @@ def _check_tensor(method: Method, name: str, value: object, shape: tuple[int, ..
 
 
 def checked_action(method: Method, action: Action, episodes: int) -> Action:
-    """`action` in complex64, if its shapes are right and its values lie on the unit circle."""
+    """A copy of `action` in complex64, if its shapes are right and its values lie on the unit circle."""
     layout = method.briefing.room.layout
     groups = {"ris_state": layout.tunable, "bs_beam": layout.bs, "ue_beam": layout.ue_shape}
     parts = []
     for name, group in groups.items():
         value = _check_tensor(method, name, getattr(action, name, None), (episodes, len(group)))
-        parts.append(method.briefing.channel.tensor(value))
+        parts.append(method.briefing.channel.tensor(value).clone())
         plain = parts[-1].detach()
         low, high = (plain.real.square() + plain.imag.square()).aminmax()
         if low < 1 - 1e-3 or high > 1 + 1e-3:
@@ -49,7 +49,8 @@ def checked_action(method: Method, action: Action, episodes: int) -> Action:
     return Action(*parts)
 
 
-def check_estimate(method: Method, estimate: Estimate, episodes: int) -> None:
+def checked_estimate(method: Method, estimate: Estimate, episodes: int) -> Estimate:
+    """A copy of `estimate`, which the method can no longer change."""
     shapes: dict[str, tuple[int, ...]] = {"position": (episodes, 2), "orientation": (episodes,)}
     if getattr(estimate, "scatterers", None) is not None:
         shapes["scatterers"] = (episodes, method.briefing.room.scenario.n_scatterers, 2)
@@ -62,3 +63,5 @@ def check_estimate(method: Method, estimate: Estimate, episodes: int) -> None:
         if name in RESERVED or name.startswith(("true_", "blind_")) or not name.isidentifier():
             raise RislocError(f"method {method.name}: an extra can't be named {name!r}")
         _check_tensor(method, name, value, (episodes,))
+    extras = {name: value.clone() for name, value in estimate.extras.items()}
+    return Estimate(**{name: getattr(estimate, name).clone() for name in shapes}, extras=extras)

@@ -8,10 +8,10 @@ import torch
 import xarray as xr
 
 from risloc.episode.information import cramer_rao
-from risloc.episode.loop import Outcome, run_episodes
+from risloc.episode.loop import Outcome, play_numbered
 from risloc.episode.method import Method
 from risloc.physics.channel import Channel
-from risloc.scenario.scenes import Scenes, Stream, generator, numbered_noise
+from risloc.scenario.scenes import Scenes, Stream
 
 Arrays = dict[str, Any]  # by name, each with the episode first
 
@@ -42,26 +42,6 @@ def _arrays(outcome: Outcome) -> Arrays:
     }
     tensors["received_power"] = outcome.noiseless.abs().square()
     return {name: value.float().numpy(force=True) for name, value in tensors.items()}
-
-
-def play_numbered(
-    method: Method,
-    world: Channel,
-    scenes: Scenes,
-    seed: int,
-    stream: Stream,
-    numbers: range,
-    report: Sequence[int] = (),
-) -> Outcome:
-    """Plays the episodes `numbers` of `scenes` as one batch, each with its own fixed noise."""
-    briefing = method.briefing
-    noise = numbered_noise(
-        seed, stream, numbers, briefing.pilots.frames, briefing.room.scenario.n_sensors
-    )
-    rng = generator(seed, Stream.METHOD, stream, numbers.start)
-    torch.manual_seed(generator(seed, Stream.METHOD, stream, numbers.start, 1).integers(2**63))
-    with torch.no_grad():
-        return run_episodes(method, world, scenes[numbers.start : numbers.stop], noise, rng, report)
 
 
 def play_batches(

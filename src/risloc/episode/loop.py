@@ -1,18 +1,18 @@
 """The pilot protocol of Section II-C. This loop alone holds the truth."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from risloc.episode.checks import check_estimate, checked_action
+from risloc.episode.checks import checked_action, checked_estimate
 from risloc.episode.method import Estimate, Method, Observation
 from risloc.episode.protocol import project, sensing_beam
 from risloc.physics.channel import TOLERANCE, Channel
 from risloc.physics.dipoles import Complex
-from risloc.scenario.scenes import Scenes
+from risloc.scenario.scenes import Scenes, Stream, generator, numbered_noise
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,25 @@ def run_episodes(
         )
         method.observe(observations[-1])
         if frame + 1 in report or frame + 1 == briefing.pilots.frames:
-            estimates[frame + 1] = method.estimate()
-            check_estimate(method, estimates[frame + 1], episodes)
+            estimates[frame + 1] = checked_estimate(method, method.estimate(), episodes)
     return Outcome(estimates, observations, torch.stack(noiseless, dim=1))
+
+
+def play_numbered(
+    method: Method,
+    world: Channel,
+    scenes: Scenes,
+    seed: int,
+    stream: Stream,
+    numbers: range,
+    report: Sequence[int] = (),
+) -> Outcome:
+    """Plays the episodes `numbers` of `scenes` as one batch, each with its own fixed noise."""
+    briefing = method.briefing
+    noise = numbered_noise(
+        seed, stream, numbers, briefing.pilots.frames, briefing.room.scenario.n_sensors
+    )
+    rng = generator(seed, Stream.METHOD, stream, numbers.start)
+    torch.manual_seed(generator(seed, Stream.METHOD, stream, numbers.start, 1).integers(2**63))
+    with torch.no_grad():
+        return run_episodes(method, world, scenes[numbers.start : numbers.stop], noise, rng, report)

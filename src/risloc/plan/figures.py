@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from string import ascii_lowercase
 from typing import Any
@@ -76,6 +77,15 @@ class Plan:
             raise RislocError(
                 f"axes, seeds, sweeps: they make about {jobs:,} jobs; the limit is {MAX_JOBS:,}"
             )
+
+    def reachable(self) -> list[str]:
+        """Every figure's name, less the extensions that can't be made in this room."""
+        names = list(self.groups["all"])
+        for name in self.groups["extensions"]:
+            with suppress(RislocError):
+                self.figure(name)
+                names.append(name)
+        return names
 
     def point(self, changes: Changes) -> Settings:
         return self._changed(json.dumps(changes, sort_keys=True))

@@ -84,7 +84,7 @@ class Session:
         if stem in self.names:
             return [stem]
         if target.startswith("results/"):
-            return self.names
+            return self.plan.reachable()
         return self.plan.groups.get(target, self.plan.groups["all"])
 
     @cached_property

@@ -43,6 +43,8 @@ def build_method(
         raise RislocError(f"method {spec['name']}: it must define {', '.join(missing)}")
     torch.manual_seed(seed)
     method = kind(briefing, **spec["options"], **network)
+    if method.oracle and ".py:" in spec["target"]:
+        raise RislocError(f"method {spec['name']}: only oracle_scatterers is told the truth")
     method.name = spec["name"]
     return method.to(briefing.channel.device)
 

@@ -3,8 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from risloc.episode.evaluation import play_numbered
-from risloc.episode.loop import Outcome
+from risloc.episode.loop import Outcome, play_numbered
 from risloc.episode.method import Method
 from risloc.physics.dipoles import Real
 from risloc.scenario.cubes import LENGTH, geometry_cube, read_scenes

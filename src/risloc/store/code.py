@@ -4,6 +4,7 @@ import ast
 import hashlib
 import importlib.util
 import json
+import os
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -54,8 +55,8 @@ def _file(module: str) -> Path:
 
 
 @cache
-def _read(module: str) -> tuple[str, frozenset[str]]:
-    """A module's digest, and what it imports of this package's computing modules and its own folder."""
+def _read(module: str) -> tuple[str, frozenset[tuple[int, str]]]:
+    """A module's digest, and the names that it imports, each with its number of leading dots."""
     try:
         tree = ast.parse(_file(module).read_bytes(), module)
     except OSError as error:
@@ -65,27 +66,41 @@ def _read(module: str) -> tuple[str, frozenset[str]]:
     imported = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            imported |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            imported |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-    ours = {
-        name for name in imported if name.startswith("risloc.") and not name.startswith(PLUMBING)
-    }
-    if module.endswith(".py"):
-        stems = [Path(module).parent / name.replace(".", "/") for name in imported]
-        ours |= {f"{stem.as_posix()}{end}" for stem in stems for end in (".py", "/__init__.py")}
-    return digest_of(syntax(tree)), frozenset(name for name in ours if _file(name).is_file())
+            imported |= {(0, alias.name) for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            stem = f"{node.module}." if node.module else ""
+            imported |= {
+                (node.level, name)
+                for name in (node.module, *(stem + a.name for a in node.names))
+                if name
+            }
+    return digest_of(syntax(tree)), frozenset(imported)
+
+
+@cache
+def _imports(module: str, home: Path) -> list[str]:
+    """The computing modules of this package that `module` imports, and the user's under `home`."""
+    found = []
+    for dots, name in _read(module)[1]:
+        if name.startswith("risloc."):
+            found += [] if name.startswith(PLUMBING) else [name]
+        elif module.endswith(".py"):
+            stem = Path(module + "/.." * dots) if dots else home
+            for part in name.split("."):
+                stem = Path(os.path.normpath(stem / part))
+                found += [f"{stem.as_posix()}.py", f"{stem.as_posix()}/__init__.py"]
+    return [name for name in found if _file(name).is_file()]
 
 
 def module_digests(roots: Iterable[str]) -> dict[str, str]:
     """The digest of each of `roots` and of all that they import."""
     digests: dict[str, str] = {}
-    pending = list(roots)
+    pending = [(root, Path(root).parent) for root in roots]
     while pending:
-        module = pending.pop()
+        module, home = pending.pop()
         if module not in digests:
-            digests[module], imported = _read(module)
-            pending += imported
+            digests[module] = _read(module)[0]
+            pending += [(name, home) for name in _imports(module, home)]
     return digests
 
 

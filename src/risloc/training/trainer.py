@@ -5,20 +5,20 @@ an unbroken one.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from risloc.episode.evaluation import play_numbered
-from risloc.episode.loop import run_episodes
+from risloc.episode.loop import Outcome, play_numbered, run_episodes
 from risloc.episode.method import Method, as_real
 from risloc.errors import RislocError
 from risloc.physics.channel import Channel
-from risloc.scenario.scenes import Stream, draw_noise, draw_scenes, generator
+from risloc.scenario.scenes import Scenes, Stream, draw_noise, draw_scenes, generator
 from risloc.training.loss import TERMS, mean_squares, total_loss
 
 TOLERANCE = 2e-3  # of the channel's residual: y is then good to 1e-3, far below the noise
@@ -81,6 +81,15 @@ class Trainer:
         self.curves = np.zeros((schedule.epochs, len(CURVES)))
         self.best = method.export_weights()  # of the epoch with the lowest validation loss
 
+    def _mean_squares(self, scenes: Scenes, play: Callable[[range], Outcome]) -> Tensor:
+        """Over all of `scenes`, played as many at once as the method takes."""
+        sums = []
+        for start in range(0, len(scenes), self.method.episodes_at_once):
+            numbers = range(start, min(start + self.method.episodes_at_once, len(scenes)))
+            squares = mean_squares(play(numbers).estimates, scenes[start : numbers.stop])
+            sums.append(len(numbers) * squares)
+        return torch.stack(sums).sum(dim=0) / len(scenes)
+
     def train_step(self) -> float:
         briefing, schedule = self.method.briefing, self.schedule
         scenario, frames = briefing.room.scenario, briefing.pilots.frames
@@ -91,10 +100,15 @@ class Trainer:
         noise = draw_noise(rng, count, frames, 1 + scenario.n_sensors)
         report = range(1, frames) if schedule.scatterer_loss == "every_frame" else ()
         self.method.train()
-        outcome = run_episodes(
-            self.method, self.world, scenes, noise, rng.spawn(1)[0], report, TOLERANCE
-        )
-        loss = total_loss(mean_squares(outcome.estimates, scenes), briefing.blind)
+
+        def play(numbers: range) -> Outcome:
+            some = slice(numbers.start, numbers.stop)
+            own = rng.spawn(1)[0]
+            return run_episodes(
+                self.method, self.world, scenes[some], noise[some], own, report, TOLERANCE
+            )
+
+        loss = total_loss(self._mean_squares(scenes, play), briefing.blind)
         if not loss.requires_grad:
             raise RislocError(f"method {self.method.name}: its estimate carries no gradient")
         self.optimizer.zero_grad()
@@ -109,18 +123,12 @@ class Trainer:
 
     def validate(self) -> Tensor:
         """Mean squared errors [term] on the validation scenes."""
-        scenes, size = self.method.briefing.validation, self.method.episodes_at_once
+        scenes = self.method.briefing.validation
         self.method.eval()
-        sums = []
-        for start in range(0, len(scenes), size):
-            numbers = range(start, min(start + size, len(scenes)))
-            outcome = play_numbered(
-                self.method, self.world, scenes, self.scene_seed, Stream.VALIDATION, numbers
-            )
-            sums.append(
-                len(numbers) * mean_squares(outcome.estimates, scenes[start : numbers.stop])
-            )
-        return torch.stack(sums).sum(dim=0) / len(scenes)
+        play = partial(
+            play_numbered, self.method, self.world, scenes, self.scene_seed, Stream.VALIDATION
+        )
+        return self._mean_squares(scenes, play)
 
     def advance(self) -> None:
         """One step, and the validation if it ends an epoch."""
