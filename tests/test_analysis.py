@@ -210,3 +210,13 @@ def test_a_cdf_counts_the_errors_up_to_each_x():
     }
     table = sweep_table([row], {"f": cube(SHARED).expand_dims(frames=[1])}).query("series == 'm'")
     np.testing.assert_allclose(table.y, [np.mean(x >= SHARED) for x in table.x])
+
+
+def test_a_share_of_all_episodes_still_has_an_interval():
+    row = {"panel": "a", "series": "m", "x": 1, "metric": "within_half_wavelength", "frames": 1}
+    table = sweep_table(
+        [row | {"sources": ["f"]}], {"f": cube(np.zeros(16)).expand_dims(frames=[1])}
+    )
+    np.testing.assert_allclose(
+        table[["y", "low", "high"]], [[1, 0.794, 1], [0, 0, 0.206]], atol=1e-3
+    )

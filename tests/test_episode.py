@@ -122,8 +122,11 @@ def test_states_are_projected_with_a_straight_through_gradient(lab, kind):
     )
     allowed = allowed_states(kind, lab.settings.room.dipoles.ris)
     np.testing.assert_allclose(np.abs(allowed), 1)
-    used = actions(play(lab, Fixed(briefing)))[:, :-8].numpy()
-    wanted = fixed_design(briefing)[0]
+    wanted = fixed_design(lab.briefing)[0]
+    states = iter(wanted[:, None])
+    method = Fixed(briefing, lambda action: replace(action, ris_state=next(states)))
+    used = actions(play(lab, method))[:, :-8].numpy()
+    np.testing.assert_array_equal(used, fixed_design(briefing)[0])
     np.testing.assert_allclose(
         used, allowed[np.abs(wanted.numpy()[..., None] - allowed).argmin(axis=-1)], atol=1e-6
     )

@@ -82,6 +82,8 @@ def test_later_layers_win(tmp_path):
         ("a:\n\tb: 1", "line 2"),
         ("scenario: {n_sensors: 100}", "scenario.n_sensors: 100 must be less than n_ris"),
         ("axes: {n_ris: [8]}", "scenario.n_sensors: 8 must be less than n_ris, 8 (at the point"),
+        ("room: {carrier_ghz: 3.5e9}", "room.carrier_ghz: should be less than"),
+        ("room: {bs: {orientation: 80}}", "room.bs.orientation: should be in radians"),
         ("methods: [../mine.py:Mine]", "methods[0]: should name a file inside"),
         ("methods: [nowhere.py:Mine]", "nowhere.py can't be read: No such file"),
         ("methods: [a.py:Mine, b.py:Mine]", "the name Mine is taken"),
@@ -167,6 +169,8 @@ def test_snakemake_prints_that_line_and_no_more(tmp_path):
     output = project.snakemake("--cores", "1", "--config", "axes={n_ris: [2]}", status=1)
     assert output.splitlines()[-1].startswith("risloc: scenario.n_sensors")
     assert "Traceback" not in output
+    output = project.snakemake("figures/fig66.pdf", "--cores", "1", status=1)
+    assert output.endswith("no such figure; the nearest is fig6\n")
     assert not (project.path / "results").exists()
 
 

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from risloc.errors import RislocError
+from risloc.threads import use_one_thread
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:
@@ -52,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     arguments = _parser().parse_args()
+    use_one_thread()
     try:
         status = importlib.import_module(f"risloc.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()

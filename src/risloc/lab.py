@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 import xarray as xr
+from threadpoolctl import threadpool_limits
 
 from risloc.config.loading import changed
 from risloc.config.methods import method_entry, short_name
@@ -29,7 +30,8 @@ class Lab:
     def __init__(self, settings: Settings | None = None, tabulate: bool = True) -> None:
         self.settings = settings = settings or Settings()
         self.room = build_room(settings.room, settings.scenario)
-        self.reduction = reduce_static(self.room.layout, self.room.probes())
+        with threadpool_limits(1, "blas"):  # as in the workflow
+            self.reduction = reduce_static(self.room.layout, self.room.probes())
         self.channel = Channel(
             self.room.layout, self.reduction, check_device(settings.device), tabulate
         )

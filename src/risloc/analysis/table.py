@@ -35,6 +35,10 @@ def _rows(row: dict[str, Any], cubes: list[xr.Dataset]) -> pd.DataFrame:
     if row["metric"] in SHARES:
         high = np.minimum(high, 1)
     y = statistic(values.reshape(1, -1)).ravel()
+    if row["metric"] in SHARES and row["metric"] != CDF and y[0] in (0, 1):
+        # Resamples of episodes that all agree show no spread; this is the exact binomial interval.
+        edge = np.array([0.025 ** (1 / values.shape[1])])
+        low, high = (edge, y) if y[0] else (y, 1 - edge)
     cells = [
         row["panel"],
         row["series"],

@@ -10,7 +10,9 @@ TEMPLATE = Path(__file__).parents[1] / "project"
 
 
 def run(arguments: Namespace) -> int:
-    for source in sorted(path for path in TEMPLATE.rglob("*") if path.is_file()):
+    for source in sorted(
+        path for path in TEMPLATE.rglob("*") if path.is_file() and path.suffix != ".pyc"
+    ):
         target = arguments.folder / source.relative_to(TEMPLATE)
         if target.exists() or target.is_symlink():
             print(f"kept   {target}")

@@ -11,14 +11,16 @@ from risloc.config.settings import Settings
 from risloc.errors import RislocError
 from risloc.lab import Lab
 from risloc.plan.points import method_spec
-from risloc.stages.briefing import build_method
+from risloc.stages.briefing import build_method, method_class
 from risloc.store.files import write_bytes
 
 if __name__ == "__main__":
     name, answer = sys.argv[1:]
     settings = Settings.model_validate_json(sys.stdin.read()).model_copy(update={"device": "cpu"})
     try:
-        method = build_method(method_spec(settings, name), Lab(settings).briefing, {})
+        spec = method_spec(settings, name)
+        method_class(spec)  # before the room, which takes seconds
+        method = build_method(spec, Lab(settings).briefing, {})
     except RislocError as error:
         sys.exit(str(error))
     except Exception as error:

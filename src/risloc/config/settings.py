@@ -35,10 +35,16 @@ def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return values
 
 
+def _radians(angle: float) -> float:
+    if abs(angle) > 6.3:
+        raise ValueError("should be in radians, within ±2π")
+    return angle
+
+
 def _method_name(text: str) -> str:
     file = PurePosixPath(text.rpartition(":")[0])
     if not re.fullmatch(r"([\w ./-]+\.py:)?[A-Za-z][A-Za-z0-9_]{0,39}", text):
-        raise ValueError("should be a method's name, or FILE.py:Class")
+        raise ValueError("should be a name such as matched_field, or FILE.py:Class")
     if file.is_absolute() or ".." in file.parts:
         raise ValueError("should name a file inside the project's folder, by its relative path")
     return text
@@ -119,7 +125,7 @@ class DipoleSettings(Section):
 
 class BaseStation(Section):
     position: Point = (5.25, 4.4)
-    orientation: Number = -0.6
+    orientation: Annotated[Number, AfterValidator(_radians)] = -0.6
     antennas: Antennas = 4
 
 
@@ -138,7 +144,7 @@ class Clearance(Section):
 
 
 class RoomSettings(Section):
-    carrier_ghz: Annotated[Positive | None, Nullable] = None
+    carrier_ghz: Annotated[Annotated[Positive, Field(le=10_000)] | None, Nullable] = None
     outline: Annotated[tuple[Point, ...], Field(min_length=3, max_length=1000)] = (
         (0.0, 0.0),
         (35.0, 0.0),

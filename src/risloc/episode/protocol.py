@@ -45,7 +45,7 @@ def sensing_beam(pilots: PilotSettings, frame: int, bs_beam: Tensor) -> Tensor:
 def fixed_design(briefing: Briefing) -> tuple[Tensor, Tensor, Tensor]:
     """Pseudo-random RIS states, BS beams and UE beams, each [frame, element].
 
-    They are the same for every method, and more frames only extend them.
+    The states are ones that the hardware has. They are the same for every method, and more frames only extend them.
     """
     layout = briefing.room.layout
     ris_state, bs_beam, ue_beam = (
@@ -54,4 +54,4 @@ def fixed_design(briefing: Briefing) -> tuple[Tensor, Tensor, Tensor]:
         )
         for part, group in enumerate([layout.tunable, layout.bs, layout.ue_shape])
     )
-    return ris_state, bs_beam, ue_beam
+    return project(ris_state, briefing.room, briefing.pilots), bs_beam, ue_beam

@@ -40,7 +40,7 @@ OTHER_LOOKS = (
     Look("#17a2b8", "h", (0, (2, 1))),
     Look("#e7298a", "d", (0, (7, 2))),
 )
-BLIND_LINE: dict[str, Any] = {"color": "0.35", "linewidth": 0.5}
+BLIND_LINE: dict[str, Any] = {"color": "0.35", "linewidth": 0.5, "zorder": 3}
 
 
 def looks(names: Iterable[str]) -> dict[str, Look]:

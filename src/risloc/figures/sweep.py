@@ -130,7 +130,7 @@ def draw(summary: xr.Dataset, settings: dict[str, Any]) -> Figure:
     ]
     if table.series.str.startswith(BLIND).any():
         handles.append(Line2D([], [], label="Blind guess", **BLIND_LINE))
-    across = len(handles) if len(handles) <= 4 and "=" in "".join(styles) else 3
+    across = 4 if "=" in "".join(styles) else 6 if columns == 3 else 3
     if columns < 3 and max(len(series["label"]) for series in settings["series"]) > 17:
         across = 2
     figure.set_figheight(height + 0.14 * max(0, math.ceil(len(handles) / across) - 2))

@@ -10,18 +10,11 @@ from pathlib import Path
 from risloc.errors import RislocError
 from risloc.store.code import code_digest, load
 from risloc.store.files import discard_partials
-
-THREAD_VARIABLES = (
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
+from risloc.threads import use_one_thread
 
 
 def run(order_file: Path) -> None:
-    # The libraries read these as they load, so nothing numerical is imported before.
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    use_one_thread()
     gc.disable()  # the libraries' millions of objects are never garbage
     from risloc.stages.task import Task
 

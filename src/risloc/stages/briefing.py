@@ -32,15 +32,20 @@ def read_briefing(task: Task, tabulate: bool = True) -> Briefing:
     return Briefing(room, channel, pilots, variance, read_scenes(dataset))
 
 
-def build_method(
-    spec: dict[str, Any], briefing: Briefing, network: dict[str, Any], seed: int = 0
-) -> Method:
-    """The method of `spec`, untrained. `network` gives its sizes, if it has any."""
+def method_class(spec: dict[str, Any]) -> type[Method]:
     kind = resolve(spec["target"])
     if not (isinstance(kind, type) and issubclass(kind, Method)):
         raise RislocError(f"method {spec['name']}: it must be a subclass of risloc.Method")
     if missing := sorted(kind.__abstractmethods__):
         raise RislocError(f"method {spec['name']}: it must define {', '.join(missing)}")
+    return kind
+
+
+def build_method(
+    spec: dict[str, Any], briefing: Briefing, network: dict[str, Any], seed: int = 0
+) -> Method:
+    """The method of `spec`, untrained. `network` gives its sizes, if it has any."""
+    kind = method_class(spec)
     torch.manual_seed(seed)
     method = kind(briefing, **spec["options"], **network)
     if method.oracle and ".py:" in spec["target"]:
