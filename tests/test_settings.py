@@ -169,8 +169,6 @@ def test_snakemake_prints_that_line_and_no_more(tmp_path):
     output = project.snakemake("--cores", "1", "--config", "axes={n_ris: [2]}", status=1)
     assert output.splitlines()[-1].startswith("risloc: scenario.n_sensors")
     assert "Traceback" not in output
-    output = project.snakemake("figures/fig66.pdf", "--cores", "1", status=1)
-    assert output.endswith("no such figure; the nearest is fig6\n")
     assert not (project.path / "results").exists()
 
 

@@ -45,7 +45,8 @@ def sensing_beam(pilots: PilotSettings, frame: int, bs_beam: Tensor) -> Tensor:
 def fixed_design(briefing: Briefing) -> tuple[Tensor, Tensor, Tensor]:
     """Pseudo-random RIS states, BS beams and UE beams, each [frame, element].
 
-    The states are ones that the hardware has. They are the same for every method, and more frames only extend them.
+    The states are ones that the hardware has. They are the same for every method, and
+    more frames only extend them.
     """
     layout = briefing.room.layout
     ris_state, bs_beam, ue_beam = (

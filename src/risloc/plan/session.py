@@ -20,7 +20,7 @@ from typing import Any
 from snakemake.io import ancient
 from snakemake.settings.enums import RerunTrigger
 
-from risloc.config.loading import Layer, nearest, read_entries
+from risloc.config.loading import Layer, read_entries
 from risloc.errors import RislocError
 from risloc.plan.cost import announcement, unfinished
 from risloc.plan.figures import Plan
@@ -83,11 +83,6 @@ class Session:
         stem = os.path.relpath(os.path.splitext(target)[0], "figures")  # noqa: PTH122
         if stem in self.names:
             return [stem]
-        if target.startswith("figures/"):
-            with _one_line_errors():
-                raise RislocError(
-                    f"{target}: no such figure; the nearest is {nearest(stem, self.names)}"
-                )
         if target.startswith("results/"):
             return self.plan.reachable()
         return self.plan.groups.get(target, self.plan.groups["all"])
