@@ -7,19 +7,19 @@ import math
 
 from risloc.config.settings import Hyperparameters
 
-START_SECONDS = 6.0
+START_SECONDS = 7.0
 
 
 def frame_seconds(n_ris: int) -> float:
     """One solve of one scene."""
-    return 2e-6 + 1.1e-9 * n_ris**2
+    return 3e-6 + 1.5e-9 * n_ris**2
 
 
 def training_seconds(network: Hyperparameters, frames: int = 21, n_ris: int = 100) -> float:
     """One episode of training."""
-    arithmetic = 5e-6 + 1.6e-9 * (2 * network.layers - 1) * network.units**2
-    calls = (8e-4 + 3.5e-4 * network.layers) / network.batch_size
-    return 2e-4 + frames * (arithmetic + calls + 1.6 * frame_seconds(n_ris))
+    arithmetic = 8e-6 + 2.4e-9 * (2 * network.layers - 1) * network.units**2
+    calls = (1.2e-3 + 5e-4 * network.layers) / network.batch_size
+    return 3e-4 + frames * (arithmetic + calls + 1.6 * frame_seconds(n_ris))
 
 
 def evaluation_seconds(frames: int, n_ris: int) -> float:
@@ -29,4 +29,4 @@ def evaluation_seconds(frames: int, n_ris: int) -> float:
 
 def grid_seconds(cells: float, frames: int, n_ris: int) -> float:
     """One episode of a grid method."""
-    return frames * (0.015 + 1.3e-7 * cells) * math.sqrt(max(1, n_ris / 100))
+    return frames * (0.04 + 2.8e-7 * cells) * math.sqrt(max(1, n_ris / 100))

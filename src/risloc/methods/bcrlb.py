@@ -124,10 +124,11 @@ class Bcrlb(Method):
         record, frames = self.record, self.record.frames
         alone = Hypotheses(self.briefing.channel, pose[None], pose.new_empty(1, 0, 2))
         of_ue = alone.signals(frames)[..., 1:] - frames.empty_y_s
+        whitener = self.clutter.sensing.whitener(sensing_shapes(frames))
         return self.scatterer_grid.fit(
             record.sensing_fields,
-            record.bank,
-            self.clutter.sensing.whitener(sensing_shapes(frames)),
+            record.bank(whitener),
+            whitener,
             record.signals[:, 1:] - frames.empty_y_s,
             (pose[:2], of_ue),
             self.briefing.room.scenario.n_scatterers,

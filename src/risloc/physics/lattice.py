@@ -90,3 +90,10 @@ def weighted_rows(values: Tensor, index: Tensor, weights: Tensor) -> Tensor:
         index, values.view(torch.float32), per_sample_weights=weights, mode="sum"
     )
     return summed.view(torch.complex64)
+
+
+def take_rows(values: Tensor, index: Tensor) -> Tensor:
+    """values[index]. On the CPU, NumPy copies short rows several times faster than torch."""
+    if values.is_cuda:
+        return values.index_select(0, index)
+    return torch.from_numpy(values.numpy().take(index.numpy(), axis=0))

@@ -29,7 +29,11 @@ def power(values: Tensor) -> Tensor:
 def phase_free_misfit(data: Tensor, model: Tensor) -> Tensor:
     """The least ‖data − e^{jφ}·model‖² over φ, along the last axis."""
     match = model @ data.conj() if data.ndim == 1 else (model * data.conj()).sum(dim=-1)
-    return power(data) + power(model) - 2 * power(match[..., None]).sqrt()
+    return (
+        power(data)
+        + power(model)
+        - 2 * torch.hypot(match.real.contiguous(), match.imag.contiguous())
+    )
 
 
 def _overlap(beam: Tensor) -> Tensor:

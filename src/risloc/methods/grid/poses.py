@@ -14,7 +14,7 @@ from torch import Tensor
 from risloc.methods.grid.clutter import phase_free_misfit
 from risloc.physics.channel import Channel
 from risloc.physics.frames import Frames
-from risloc.physics.lattice import SPACING, Stencil, weighted_rows
+from risloc.physics.lattice import SPACING, Stencil, take_rows, weighted_rows
 
 BLOCK_SIZE = 0.3  # [λ]; a block's centre stands for its poses in the coarse search
 BLOCK_TURNS = 32  # blocks in a full turn
@@ -50,9 +50,13 @@ class Cells:
 
     def clamp(self, index: Tensor) -> tuple[Tensor, Tensor]:
         """Indices [..., (i, j)] brought onto the grid, and whether each was an allowed cell."""
-        last = index.new_tensor(self.allowed.shape) - 1
-        inside = torch.minimum(index.clamp_min(0), last)
-        return inside, (inside == index).all(dim=-1) & self.allowed[inside[..., 0], inside[..., 1]]
+        x, y, allowed = self.clamp_axes(*index.unbind(dim=-1))
+        return torch.stack([x, y], dim=-1), allowed
+
+    def clamp_axes(self, i: Tensor, j: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        x, y = i.clamp(0, len(self.x) - 1), j.clamp(0, len(self.y) - 1)
+        allowed = self.allowed.flatten().index_select(0, y.add(x, alpha=len(self.y)).flatten())
+        return x, y, allowed.view(x.shape) & (x == i) & (y == j)
 
 
 def neighbourhood(*reach: int, device: torch.device) -> Tensor:
@@ -79,26 +83,44 @@ class PoseGrid:
         self.used = used[0, :, :, None].bool().repeat(1, 1, turns)
         self.blocks = self.listed(self.used)
 
-        stencil = Stencil(channel.rows.lattice, 3, device)
-        self.stencil, scale = stencil, 2**BITS
+        self._tabulate_stencils(side, turn)
+        own = channel.free_space(channel.ue_shape[None])[0]
+        self.reception = -channel.layout.antenna_load * torch.linalg.inv(own)
+
+    def _tabulate_stencils(self, side: int, turn: int) -> None:
+        """A pose's taps and weights depend only on its orientation and its place between nodes."""
+        channel, cells, device = self.channel, self.cells, self.channel.device
+        stencil, scale, n_ue = (
+            Stencil(channel.rows.lattice, 3, device),
+            2**BITS,
+            len(channel.ue_shape),
+        )
         beyond = torch.arange(max(cells.allowed.shape) + side, device=device, dtype=torch.float64)
-        self.cell_steps = [
+        x, y = (
             ((first + cells.size * beyond - origin) / SPACING - stencil.centre + 0.5)
             .mul(scale)
             .int()
             for first, origin in zip((cells.x[0], cells.y[0]), stencil.origin, strict=True)
-        ]
-        bins = torch.zeros(orientations + turn, 3, dtype=torch.int32, device=device)
+        )
+        (x_places, x_kind), (y_places, y_kind) = (
+            (steps % scale).unique(return_inverse=True) for steps in (x, y)
+        )
+        bins = torch.zeros(self.orientations + turn, 3, dtype=torch.int32, device=device)
         bins[:, 2] = torch.arange(len(bins), device=device)
+        # By cell: its node's first row of the maps, and its first row of `taps` and `weights`.
+        self.first_row = ((x[:, None] // scale * stencil.stride + y // scale) * n_ue).flatten()
+        self.first_kind = ((x_kind[:, None] * len(y_places) + y_kind) * len(bins)).int().flatten()
+        self.width = len(y)
+
         centred = self.poses(bins) * torch.tensor([0, 0, 1], device=device)
         arms = (channel.antennas(centred) * scale / SPACING).round().int()
-        self.arm_steps = [arms[..., axis].contiguous() for axis in range(2)]
+        steps = (torch.cartesian_prod(x_places, y_places)[:, None, None] + arms).flatten(0, 1)
+        node = steps[..., 0] // scale * stencil.stride + steps[..., 1] // scale
+        antenna = torch.arange(n_ue, device=device)[:, None]
+        self.taps = ((node[..., None] + stencil.offsets) * n_ue + antenna).flatten(1).int()
         fractions = (torch.arange(scale, device=device) + 0.5) / scale - 0.5
-        self.weights = stencil.weights(torch.cartesian_prod(fractions, fractions))
-        n_ue = len(channel.ue_shape)
-        self.taps = (n_ue * stencil.offsets + torch.arange(n_ue, device=device)[:, None]).int()
-        own = channel.free_space(channel.ue_shape[None])[0]
-        self.reception = -channel.layout.antenna_load * torch.linalg.inv(own)
+        weights = stencil.weights(torch.cartesian_prod(fractions, fractions))
+        self.weights = weights[steps[..., 0] % scale * scale + steps[..., 1] % scale].flatten(1)
 
     def poses(self, index: Tensor) -> Tensor:
         """Float64 [..., (x, y, orientation)]."""
@@ -111,24 +133,30 @@ class PoseGrid:
 
     def around(self, centres: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
         """The poses [centre, offset, 3] about `centres`, and whether each is allowed."""
-        index = centres[:, None] + offsets
-        cell, allowed = self.cells.clamp(index[..., :2])
-        return torch.cat([cell, index[..., 2:] % self.orientations], dim=-1), allowed
+        x, y, turn = (centres[:, axis, None] + offsets[:, axis].contiguous() for axis in range(3))
+        x, y, allowed = self.cells.clamp_axes(x, y)
+        return torch.stack([x, y, turn % self.orientations]).permute(1, 2, 0), allowed
 
     def mark(self, poses: Tensor, reach: int = 0) -> Tensor:
         """The mask of the blocks of `poses` [pose, 3], and of those within `reach` blocks."""
-        own = (poses + self.stride // 2) // self.stride
+        width, depth, turns = self.used.shape
         offsets = neighbourhood(reach, reach, min(reach, 1), device=poses.device)
-        near = (own[:, None] + offsets).flatten(0, 1)
-        near[:, 2] %= self.used.shape[2]
-        near = torch.minimum(near.clamp_min(0), near.new_tensor(self.used.shape) - 1)
+        x, y, turn = (
+            ((poses[:, axis] + stride // 2).float() / stride).int() + offsets[:, axis, None]
+            for axis, stride in enumerate(self.stride.tolist())
+        )
+        flat = (x.clamp_(0, width - 1) * depth + y.clamp_(0, depth - 1)) * turns + turn % turns
         marked = torch.zeros_like(self.used)
-        marked[near.unbind(dim=1)] = True
+        marked.view(-1).index_fill_(0, flat.flatten().long(), True)
         return marked
 
     def listed(self, marked: Tensor) -> Tensor:
         """The centres [block, 3] of the marked blocks that hold an allowed pose."""
-        return ((marked & self.used).nonzero() * self.stride).int()
+        axes = (marked & self.used).nonzero(as_tuple=True)
+        index = torch.stack(
+            [axis * stride for axis, stride in zip(axes, self.stride.tolist(), strict=True)], dim=1
+        )
+        return index.int()
 
     def predictor(
         self, field: Tensor, frames: Frames, whitener: Tensor
@@ -140,20 +168,12 @@ class PoseGrid:
         """
         mixing = (frames.ue_beam @ self.reception)[:, :, None] * whitener.T[:, None]
         maps = (field @ mixing.flatten(1)).view(-1, len(frames))
-        n_ue, mask = len(self.taps), 2**BITS - 1
 
         def predict(index: Tensor) -> Tensor:
-            turn = index[:, 2].contiguous()
-            x, y = (
-                arms.index_select(0, turn).add_(cells.index_select(0, index[:, axis])[:, None])
-                for axis, (cells, arms) in enumerate(
-                    zip(self.cell_steps, self.arm_steps, strict=True)
-                )
-            )
-            first = ((x >> BITS) * self.stencil.stride + (y >> BITS)) * n_ue
-            weights = self.weights.index_select(0, (((x & mask) << BITS) + (y & mask)).flatten())
-            rows = (first[:, :, None] + self.taps).flatten(1)
-            return weighted_rows(maps, rows, weights.view(rows.shape))
+            cell = index[:, 1].add(index[:, 0], alpha=self.width)
+            kind = self.first_kind.index_select(0, cell).add_(index[:, 2])
+            rows = take_rows(self.taps, kind).add_(self.first_row.index_select(0, cell)[:, None])
+            return weighted_rows(maps, rows, take_rows(self.weights, kind))
 
         return predict
 

@@ -8,6 +8,8 @@ from risloc.methods.grid.scatterers import ScattererGrid
 from risloc.physics.channel import Channel
 from risloc.physics.frames import PILOT, SENSING, Frames, solve_frames
 
+FRAMES_AT_ONCE = 3
+
 
 class Record:
     """A frame's maps are computed when first read. Their buffers serve every episode.
@@ -30,6 +32,7 @@ class Record:
         self._pilot_field = self.ports.new_zeros(n_frames, len(self.ports))
         self._sensing_fields = self.ports.new_zeros(n_frames, len(self.ports), 1 + n_sensors)
         self._bank = self.ports.new_zeros(n_sensors, n_frames, len(grid.sites))
+        self._mixed = torch.zeros_like(self._bank).flatten(0, 1)
         self.clear()
 
     def clear(self) -> None:
@@ -57,11 +60,19 @@ class Record:
         return self._pilot_field[: self.count].T
 
     def _sense(self) -> None:
-        for frame in range(self._sensed, self.count):
-            fields = self._sensing_fields[frame]
-            torch.mm(self.ports, self.frames.drive[frame, :, SENSING:], out=fields)
-            self._bank[:, frame] = self.grid.site_signatures(fields).T
-        self._sensed = self.count
+        """A product for several frames costs little more than for one. Its shape is always the
+        same, so a frame's numbers don't depend on when they are asked for.
+        """
+        while self._sensed < self.count:
+            first = self._sensed - self._sensed % FRAMES_AT_ONCE
+            drive = self.frames.drive[first : first + FRAMES_AT_ONCE, :, SENSING:].transpose(0, 1)
+            known = drive.shape[1]
+            drive = torch.nn.functional.pad(drive, (0, 0, 0, FRAMES_AT_ONCE - known))
+            fields = (self.ports @ drive.flatten(1)).unflatten(1, drive.shape[1:])
+            for frame in range(self._sensed, first + known):
+                self._sensing_fields[frame] = fields[:, frame - first]
+                self._bank[:, frame] = self.grid.site_signatures(self._sensing_fields[frame]).T
+            self._sensed = first + known
 
     @property
     def sensing_fields(self) -> Tensor:
@@ -69,8 +80,12 @@ class Record:
         self._sense()
         return self._sensing_fields[: self.count]
 
-    @property
-    def bank(self) -> Tensor:
-        """The signature of an SO at each site, [sensor, frame, site]."""
+    def bank(self, mixing: Tensor) -> Tensor:
+        """The signature of an SO at each site, [sensor·frame, site], after `mixing` [sensor, frame,
+        frame] from the left. The next call overwrites it.
+        """
         self._sense()
-        return self._bank[:, : self.count]
+        mixed = self._mixed[: len(mixing) * self.count]
+        for matrix, bank, out in zip(mixing, self._bank, mixed.split(self.count), strict=True):
+            torch.mm(matrix, bank[: self.count], out=out)
+        return mixed

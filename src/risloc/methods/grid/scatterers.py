@@ -14,7 +14,7 @@ from torch import Tensor
 from risloc.methods.grid.clutter import log_likelihood, power
 from risloc.methods.grid.poses import Cells, neighbourhood
 from risloc.physics.channel import Channel
-from risloc.physics.lattice import SPACING, Stencil, weighted_rows
+from risloc.physics.lattice import SPACING, Stencil, take_rows, weighted_rows
 from risloc.scenario.floor import Floor
 
 PEAKS = 8  # nodes whose cells are scored
@@ -68,7 +68,7 @@ class ScattererGrid:
 
     def site_signatures(self, fields: Tensor) -> Tensor:
         """[site, sensor] in one frame, from its fields [node, source]."""
-        gathered = fields.index_select(0, self.site_dipoles.flatten())
+        gathered = take_rows(fields, self.site_dipoles.flatten())
         return self._signatures(gathered.unflatten(0, self.site_dipoles.shape))
 
     def signatures(self, fields: Tensor, centres: Tensor) -> Tensor:
@@ -93,7 +93,7 @@ class ScattererGrid:
     def fit(
         self,
         fields: Tensor,
-        bank: Tensor,
+        white_bank: Tensor,
         whitener: Tensor,
         residual: Tensor,
         ue: tuple[Tensor, Tensor],
@@ -104,7 +104,7 @@ class ScattererGrid:
 
         Args:
             fields: [frame, node, source].
-            bank: the sites' signatures, [sensor, frame, site].
+            white_bank: the sites' signatures, whitened, [sensor·frame, site].
             whitener: [sensor, frame, frame].
             residual: y_s less the empty room's, [frame, sensor].
             ue: its centre [2], and signals [signal, frame, sensor] that span its part in y_s.
@@ -113,8 +113,7 @@ class ScattererGrid:
         def whiten(signals: Tensor) -> Tensor:
             return torch.einsum("sut,nts->nsu", whitener, signals).flatten(1)
 
-        white_bank = (whitener @ bank).flatten(0, 1)
-        bank_power = bank.real.new_zeros(2 * len(self.sites))
+        bank_power = white_bank.real.new_zeros(2 * len(self.sites))
         for row in white_bank.view(torch.float32):
             bank_power.addcmul_(row, row)
         bank_power = bank_power[::2] + bank_power[1::2]

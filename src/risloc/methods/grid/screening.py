@@ -111,7 +111,9 @@ class Screen:
         """
         coarse = self._score(self.coarse, field, frames, y)(alive)
         coarse -= coarse.max()
-        kept = coarse >= min(-MARGIN, coarse.topk(min(FEWEST_ALIVE, len(coarse))).values[-1].item())
+        kept = coarse >= -MARGIN
+        if kept.sum() < FEWEST_ALIVE:
+            kept = coarse >= coarse.topk(min(FEWEST_ALIVE, len(coarse)), sorted=False).values.min()
         alive, coarse = alive[kept], coarse[kept]
         chosen, log_chance = alive, torch.zeros_like(coarse)
         if len(alive) > opened:

@@ -43,7 +43,7 @@ class ScattererSearch:
     ) -> None:
         self.fitter, self.record, self.evidence, self.with_ue = fitter, record, evidence, with_ue
         self.pose = pose
-        bank = (evidence.rotation[1:].mT @ record.bank).flatten(0, 1)
+        bank = record.bank(evidence.rotation[1:].mT)
         self.bank, self.bank_squares = bank, squares(bank)
 
     def _sites(self, residual: Tensor, precision: Tensor) -> Tensor:
