@@ -38,7 +38,7 @@ class Claims:
         alike = {key: a for key, a, b in zip(Point._fields, first, second, strict=True) if a == b}
         shared = self.reference._replace(**cast(Any, alike))
         where = _differences(shared, self.reference)
-        text = f"{metric} of {_differences(first, second)} over {_differences(second, first)}"
+        text = f"{metric.replace('@', ' ')} of {_differences(first, second)} over {_differences(second, first)}"
         text += f" ({where})" if where else ""
         return Comparison(text, ((first, metric),), ((second, metric),), required)
 

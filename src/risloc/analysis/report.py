@@ -81,5 +81,7 @@ def restructured(table: pd.DataFrame, seeds: list[int], note: str) -> str:
     """For the front page of Snakemake's report."""
     before, after = _prose(table, seeds, note)
     rows = ["   * - " + "\n     - ".join(row) for row in [HEADER, *_cells(table)]]
-    listed = "\n".join([".. list-table::", "   :header-rows: 1", "", *rows])
+    listed = "\n".join(
+        [".. list-table::", "   :header-rows: 1", "   :widths: 1 8 4 5 4 8", "", *rows]
+    )
     return "\n\n".join(["**The paper's claims**", before, listed, after]) + "\n"

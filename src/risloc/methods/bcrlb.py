@@ -8,9 +8,8 @@ import torch
 from torch import Tensor
 
 from risloc.episode.information import fisher_information, pose_bound, prior_information
-from risloc.episode.method import Action, Briefing, Estimate, Method, Observation
+from risloc.episode.method import Action, Briefing, Estimate, Observation
 from risloc.episode.protocol import fixed_design, project, sensing_beam
-from risloc.methods.grid.calibration import calibrate
 from risloc.methods.grid.clutter import (
     log_likelihood,
     phase_free_misfit,
@@ -18,10 +17,10 @@ from risloc.methods.grid.clutter import (
     sensing_shapes,
 )
 from risloc.methods.grid.descent import descend
-from risloc.methods.grid.poses import Cells, PoseGrid, neighbourhood
-from risloc.methods.grid.record import Record
-from risloc.methods.grid.scatterers import ScattererGrid, ScattererPosterior
-from risloc.methods.grid.screening import PosePosterior, Screen, draw, keyed_generator
+from risloc.methods.grid.method import GridMethod
+from risloc.methods.grid.poses import neighbourhood
+from risloc.methods.grid.scatterers import ScattererPosterior
+from risloc.methods.grid.screening import PosePosterior, draw, keyed_generator
 from risloc.physics.frames import Frames, solve_frames
 from risloc.physics.hypotheses import Hypotheses
 
@@ -43,7 +42,7 @@ class Belief:
     shortlist: Tensor
 
 
-class Bcrlb(Method):
+class Bcrlb(GridMethod):
     """Algorithm 2. It designs the RIS state; its beams are the fixed pseudo-random sequence.
 
     Args:
@@ -53,8 +52,6 @@ class Bcrlb(Method):
         orientation_weight: of the orientation's bound [rad²] against the position's [λ²].
         prune: False scores every pose in every frame.
     """
-
-    episodes_at_once = 1
 
     def __init__(
         self,
@@ -66,24 +63,14 @@ class Bcrlb(Method):
         orientation_weight: float,
         prune: bool,
     ) -> None:
-        super().__init__(briefing)
-        channel, floor = briefing.channel, briefing.room.floor
+        super().__init__(briefing, cell, orientations)
         self.samples, self.design_steps, self.prune = samples, design_steps, prune
-        self.weights = torch.tensor([1.0, 1.0, orientation_weight], device=channel.device)
-        cells = Cells(floor.interior, floor.ue_region, cell, channel.device)
-        self.grid = PoseGrid(channel, cells, orientations)
-        self.scatterer_grid = ScattererGrid(channel, floor, cell)
-        self.record = Record(channel, self.scatterer_grid, briefing.pilots.frames)
+        self.weights = torch.tensor([1.0, 1.0, orientation_weight], device=briefing.channel.device)
         self.prior = prior_information(briefing)
         _, self.bs_beams, self.ue_beams = fixed_design(briefing)
 
-    def calibrate(self) -> None:
-        self.clutter = calibrate(self.briefing, self.grid, self.record.ports)
-        self.screen = Screen(self.grid, self.clutter.coarse, self.clutter.fine)
-
     def start(self, episodes: int, rng: np.random.Generator) -> None:
-        self.seed = int(rng.integers(2**48))
-        self.record.clear()
+        super().start(episodes, rng)
         self.belief = Belief(None, None, None, self.grid.blocks, self.grid.blocks[:0])
 
     def _generator(self, purpose: int) -> torch.Generator:

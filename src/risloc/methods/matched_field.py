@@ -5,13 +5,10 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from risloc.episode.method import Action, Briefing, Estimate, Method, Observation
-from risloc.methods.grid.calibration import calibrate
+from risloc.episode.method import Action, Briefing, Estimate, Observation
 from risloc.methods.grid.clutter import pilot_shapes
-from risloc.methods.grid.poses import Cells, PoseGrid
-from risloc.methods.grid.record import Record
-from risloc.methods.grid.scatterers import ScattererGrid
-from risloc.methods.grid.screening import Screen, draw, keyed_generator
+from risloc.methods.grid.method import GridMethod
+from risloc.methods.grid.screening import draw, keyed_generator
 from risloc.methods.matching.backdrop import Backdrop, place
 from risloc.methods.matching.belief import EXPLAINED, SURE, Belief
 from risloc.methods.matching.design import Doubt, design
@@ -39,7 +36,7 @@ CHI_SQUARE = -2 * np.log(1 - LEVEL)  # that quantile, in two dimensions
 SURVEYED_SITES = 128
 
 
-class MatchedField(Method):
+class MatchedField(GridMethod):
     """It designs the RIS state and both beams: to find the UE, and then to find the SOs.
 
     Args:
@@ -47,30 +44,19 @@ class MatchedField(Method):
         design_steps: of projected gradient descent, each frame. With 0 the design is random.
     """
 
-    episodes_at_once = 1
-
     def __init__(
         self, briefing: Briefing, cell: float, orientations: int, design_steps: int
     ) -> None:
-        super().__init__(briefing)
-        channel, floor = briefing.channel, briefing.room.floor
+        super().__init__(briefing, cell, orientations)
         self.design_steps = design_steps
-        cells = Cells(floor.interior, floor.ue_region, cell, channel.device)
-        self.grid = PoseGrid(channel, cells, orientations)
-        self.record = Record(channel, ScattererGrid(channel, floor, cell), briefing.pilots.frames)
-        self.fitter = SceneFitter(channel, floor)
+        self.fitter = SceneFitter(briefing.channel, briefing.room.floor)
         self.empty = self.fitter.hypotheses(self.grid.poses(self.grid.blocks[:1]), with_ue=False)
         sites = self.record.grid.sites
         some = torch.randperm(len(sites), generator=keyed_generator(0))[:SURVEYED_SITES]
         self.survey = place(self.empty, sites[some])
 
-    def calibrate(self) -> None:
-        self.clutter = calibrate(self.briefing, self.grid, self.record.ports)
-        self.screen = Screen(self.grid, self.clutter.coarse, self.clutter.fine)
-
     def start(self, episodes: int, rng: np.random.Generator) -> None:
-        self.seed = int(rng.integers(2**48))
-        self.record.clear()
+        super().start(episodes, rng)
         self.belief = Belief(self.grid.blocks)
 
     def _evidence(self, faintest: float = FAINTEST) -> Evidence:
