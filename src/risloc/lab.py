@@ -59,9 +59,7 @@ class Lab:
         sizes = Hyperparameters(**pinned(self.settings)).model_dump(include={"layers", "units"})
         sizes["dense_units"] = self.settings.training.dense_units
         network = sizes if method_entry(name).network else {}
-        method = build_method(method_spec(self.settings, name), self.briefing, network)
-        method.calibrate()
-        return method
+        return build_method(method_spec(self.settings, name), self.briefing, network)
 
     def load(self, model: str | Path) -> Method:
         """A model that the workflow has trained for this room and scenario.

@@ -14,7 +14,7 @@ from risloc.episode.protocol import project
 from risloc.figures import room_look
 from risloc.figures.style import style
 from risloc.lab import Lab
-from risloc.physics.field import field_power
+from risloc.physics.field import field_power, pixel_centres, pixel_edges
 from risloc.plan.cost import announcement, unfinished
 from risloc.plan.figures import Plan
 from risloc.scenario.cubes import geometry_cube, scenes_cube
@@ -49,12 +49,12 @@ def _picture(lab: Lab, scenes: Scenes, rng: np.random.Generator) -> xr.Dataset:
     room, channel = lab.room, lab.channel
     low, high = np.reshape(room.floor.interior.bounds, (2, 2))
     pixel = max(PIXEL, np.sqrt(np.prod(high - low) / MOST_PIXELS))
-    x, y = (np.arange(a + pixel / 2, b, pixel) for a, b in zip(low, high, strict=True))
+    x, y = pixel_centres(pixel_edges(room.floor.interior.bounds, pixel))
     state, beam = (
-        channel.tensor(draw_phases(rng, len(g))) for g in (room.layout.tunable, room.layout.bs)
+        channel.tensor(draw_phases(rng, 1, len(g))) for g in (room.layout.tunable, room.layout.bs)
     )
     mobile = channel.mobile(scenes.pose[:1], scenes.scatterers[:1])[0]
-    power = field_power(channel, mobile, project(state, room, lab.settings.pilots), beam, x, y)
+    (power,) = field_power(channel, mobile, project(state, room, lab.settings.pilots), beam, x, y)
     inside = shapely.contains_xy(room.floor.interior, x[:, None], y)
     field_db = np.where(inside, 10 * np.log10(power / power[inside].mean()), np.nan)
     return (

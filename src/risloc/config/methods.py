@@ -30,10 +30,6 @@ class MethodEntry:
     def module(self) -> str:
         return self.target.split(":")[0]
 
-    @property
-    def own(self) -> bool:
-        return self.module.endswith(".py")
-
 
 def _network(label: str, **options: Any) -> MethodEntry:
     return MethodEntry(label, "risloc.methods.bilstm:Controller", options, network=True)
@@ -66,8 +62,13 @@ def short_name(method: str) -> str:
     return method.rpartition(":")[2]
 
 
+def is_own(method: str) -> bool:
+    """Whether a method's name, or its target, is FILE.py:Class."""
+    return ".py:" in method
+
+
 def method_entry(method: str) -> MethodEntry:
-    if ":" in method:
+    if is_own(method):
         return MethodEntry(short_name(method), method)
     if method not in METHODS:
         raise RislocError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from risloc.config.loading import changed, flatten, nearest_key, valid_keys
-from risloc.config.methods import BLIND, METHODS, method_entry, short_name
+from risloc.config.methods import BLIND, METHODS, is_own, method_entry, short_name
 from risloc.config.settings import OwnSweep, Settings
 from risloc.errors import RislocError
 
@@ -72,7 +72,7 @@ def method_series(names: tuple[str, ...]) -> list[Series]:
     series = [Series(short_name(name), method_entry(name).label, name) for name in names]
     for one in series:
         shared = [other.name for other in series].count(one.name) > 1
-        if ":" in one.method and (shared or one.name in METHODS or one.name.startswith(BLIND)):
+        if is_own(one.method) and (shared or one.name in METHODS or one.name.startswith(BLIND)):
             raise RislocError(f"methods: the name {one.name} is taken; rename the class")
     return series
 

@@ -1,6 +1,7 @@
 """The pilot protocol of Section II-C. This loop alone holds the truth."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +29,14 @@ class Outcome:
     estimates: dict[int, Estimate]
     observations: list[Observation]
     noiseless: Tensor
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seeds torch's global generator, which a method may draw from, and then puts it back."""
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
 
 
 def run_episodes(
@@ -90,6 +99,6 @@ def play_numbered(
         seed, stream, numbers, briefing.pilots.frames, briefing.room.scenario.n_sensors
     )
     rng = generator(seed, Stream.METHOD, stream, numbers.start)
-    torch.manual_seed(generator(seed, Stream.METHOD, stream, numbers.start, 1).integers(2**63))
-    with torch.no_grad():
+    torch_seed = int(generator(seed, Stream.METHOD, stream, numbers.start, 1).integers(2**63))
+    with seeded(torch_seed, world.device), torch.no_grad():
         return run_episodes(method, world, scenes[numbers.start : numbers.stop], noise, rng, report)

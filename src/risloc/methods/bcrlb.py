@@ -199,9 +199,8 @@ class Bcrlb(GridMethod):
         return bound
 
     def act(self, frame: int) -> Action:
-        phases = torch.rand(1, len(self.briefing.room.layout.tunable), generator=self._generator(2))
-        start = self.briefing.channel.tensor(torch.exp(2j * np.pi * phases))
-        (ris_state,) = descend(self.objective(frame), [start], self.design_steps)
+        start = self.random_design(self._generator(2), self.briefing.room.layout.tunable)
+        (ris_state,) = descend(self.objective(frame), start, self.design_steps)
         return Action(ris_state, self.bs_beams[frame, None], self.ue_beams[frame, None])
 
     def estimate(self) -> Estimate:

@@ -9,12 +9,8 @@ from risloc.episode.method import Action, Briefing
 from risloc.methods.bilstm import Controller
 from risloc.methods.layers import BiLstm
 
-LEARNED_FRAMES = (
-    128  # the same for every T, so that a model can be tuned for another; then it repeats
-)
-FIRST_SIZE = (
-    0.1  # of a learned design's parts; short ones turn fast enough under Adam's small steps
-)
+LEARNED_FRAMES = 128  # then it repeats; the same for every T, so a model can be tuned for another
+FIRST_SIZE = 0.1  # of a learned design's parts; short ones turn fast under Adam's small steps
 
 
 class RandomDesign(Controller):

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 
 from risloc.episode.method import Action, Briefing, Estimate, Observation
-from risloc.methods.grid.clutter import pilot_shapes
+from risloc.methods.grid.clutter import pilot_shapes, squares
 from risloc.methods.grid.method import GridMethod
 from risloc.methods.grid.screening import draw, keyed_generator
 from risloc.methods.matching.backdrop import Backdrop, place
 from risloc.methods.matching.belief import EXPLAINED, SURE, Belief
 from risloc.methods.matching.design import Doubt, design
-from risloc.methods.matching.evidence import FAINTEST, Evidence, squares
+from risloc.methods.matching.evidence import FAINTEST, Evidence
 from risloc.methods.matching.poses import rank
 from risloc.methods.matching.refinement import Fit
 from risloc.methods.matching.scatterers import ScattererSearch
@@ -51,7 +51,7 @@ class MatchedField(GridMethod):
         self.design_steps = design_steps
         self.fitter = SceneFitter(briefing.channel, briefing.room.floor)
         self.empty = self.fitter.hypotheses(self.grid.poses(self.grid.blocks[:1]), with_ue=False)
-        sites = self.record.grid.sites
+        sites = self.scatterer_grid.sites
         some = torch.randperm(len(sites), generator=keyed_generator(0))[:SURVEYED_SITES]
         self.survey = place(self.empty, sites[some])
 
@@ -96,11 +96,10 @@ class MatchedField(GridMethod):
             belief, rivals=rivals, settled=settled, alive=poses.alive if thorough else belief.alive
         )
 
-    def _scatterers(self, belief: Belief, evidence: Evidence, with_ue: bool) -> Belief:
+    def _scatterers(self, belief: Belief, search: ScattererSearch, with_ue: bool) -> Belief:
         assert belief.rivals is not None
-        search = ScattererSearch(self.fitter, self.record, evidence, belief.rivals.pose[0], with_ue)
-        found = search.sweep(belief.scatterers, self.briefing.room.scenario.n_scatterers)
-        return replace(belief, found=found)
+        pose, count = belief.rivals.pose[0], self.briefing.room.scenario.n_scatterers
+        return replace(belief, found=search.sweep(pose, belief.scatterers, count, with_ue))
 
     def _fit(self, belief: Belief, evidence: Evidence) -> tuple[Belief, Fit]:
         """The best pose and the sure SOs, fitted together."""
@@ -118,18 +117,17 @@ class MatchedField(GridMethod):
         rivals = replace(belief.rivals, pose=pose)
         return replace(belief, rivals=rivals, found=found, excess=(of_y, of_y_s)), fit
 
-    def search(self, belief: Belief) -> Belief:
+    def search(self, belief: Belief, evidence: Evidence) -> Belief:
         """Looks for whatever is still unexplained: the SOs, and then the UE."""
-        evidence = self._evidence()
         if belief.settled and (belief := self._fit(belief, evidence)[0]).complete:
             return belief
         visible = evidence.strength[1:].sum() > SURE * self.briefing.noise_variance
         if belief.rivals and visible:
             # A pose that is nearly right keeps the UE's own echo from passing for an SO.
-            belief = self._scatterers(
-                belief, evidence, belief.rivals.doubt(NEARBY) < NEARLY_SETTLED
-            )
-        if belief.rivals:
+            with_ue = belief.rivals.doubt(NEARBY) < NEARLY_SETTLED
+            search = ScattererSearch(self.fitter, self.record, evidence)
+            belief = self._scatterers(belief, search, with_ue)
+        if belief.rivals and (visible or not belief.settled):
             fitted = self._fit(belief, evidence)[0]
             belief = fitted if belief.settled else replace(belief, excess=fitted.excess)
         if belief.complete or (belief.settled and belief.excess[0] < EXPLAINED):
@@ -139,7 +137,7 @@ class MatchedField(GridMethod):
     def observe(self, observation: Observation) -> None:
         self.record.add(observation)
         if self.record.count % SEARCH_EVERY == 0:
-            self.belief = self.search(self.belief)
+            self.belief = self.search(self.belief, self._evidence())
         elif self.belief.rivals and not self.belief.settled:
             self.belief = self._locate(self.belief, self._evidence(), thorough=False)
 
@@ -152,7 +150,7 @@ class MatchedField(GridMethod):
             turn = torch.exp(1j * rivals.phase[:, None] * fitter.pilot)
             weight = (rivals.log_weight / TEMPERATURE).softmax(dim=0)
             return Doubt(self.empty, rivals.pose[None], weight[None], (root * turn)[None])
-        centres = self.record.grid.sites[draw(found.log_weight, SAMPLES, generator)]
+        centres = self.scatterer_grid.sites[draw(found.log_weight, SAMPLES, generator)]
         best = found.centres[:, None]
         centres = torch.where((centres - best).norm(dim=2, keepdim=True) < 0.5, best, centres)
         weight = root.new_full(centres.shape[:2], 1 / SAMPLES)
@@ -161,32 +159,29 @@ class MatchedField(GridMethod):
 
     def act(self, frame: int) -> Action:
         generator, layout = keyed_generator(self.seed, frame, 1), self.briefing.room.layout
-        start = [
-            self.briefing.channel.tensor(
-                torch.exp(2j * np.pi * torch.rand(1, len(group), generator=generator))
-            )
-            for group in (layout.tunable, layout.bs, layout.ue_shape)
-        ]
+        start = self.random_design(generator, layout.tunable, layout.bs, layout.ue_shape)
         if self.belief.rivals is None or self.belief.complete or not self.design_steps:
             return Action(*start)
         return design(self.briefing, frame, self._doubt(generator), start, self.design_steps)
 
-    def _finish(self, belief: Belief, evidence: Evidence, peak: int) -> tuple[float, Belief]:
+    def _finish(self, belief: Belief, search: ScattererSearch, peak: int) -> tuple[float, Belief]:
         """Searches the SOs with the UE at one of its peaks. The score charges for each SO."""
         assert belief.rivals is not None
         belief = replace(belief, rivals=belief.rivals.led_by(peak))
-        belief, fit = self._fit(self._scatterers(belief, evidence, with_ue=True), evidence)
+        belief, fit = self._fit(self._scatterers(belief, search, with_ue=True), search.evidence)
         return fit.score.item() - SURE * len(belief.scatterers), belief
 
     def estimate(self) -> Estimate:
-        belief = self.search(self.belief) if self.record.count % SEARCH_EVERY else self.belief
-        evidence = self._evidence()
+        belief, evidence = self.belief, self._evidence()
+        if self.record.count % SEARCH_EVERY:
+            belief = self.search(belief, evidence)
         if not belief.complete:
             assert belief.rivals is not None
             peaks = range(min(LAST_PEAKS, len(belief.rivals.pose)))
-            tried = [self._finish(belief, evidence, 0)]
+            search = ScattererSearch(self.fitter, self.record, evidence)
+            tried = [self._finish(belief, search, 0)]
             if tried[0][1].excess[0] > POOR:  # the SOs may have been fitted to a wrong pose
-                tried += [self._finish(belief, evidence, peak) for peak in peaks[1:]]
+                tried += [self._finish(belief, search, peak) for peak in peaks[1:]]
             belief = max(tried, key=lambda pair: pair[0])[1]
             if len(belief.scatterers) < self.briefing.room.scenario.n_scatterers:
                 evidence = self._evidence(UNFOUND)

@@ -79,9 +79,15 @@ class Stencil:
         return (powers[:, 0, :, None] * powers[:, 1, None, :]).flatten(1) @ self.coefficients
 
     def sample(self, values: Tensor, points: Tensor) -> Tensor:
-        """Complex `values` [node, column] at points [point, 2], as [point, column]."""
+        """Complex `values` [..., node, column] at points [point, 2], as [point, ..., column]."""
         first, offset = self.locate(points)
-        return weighted_rows(values, first[:, None] + self.offsets, self.weights(offset))
+        *maps, nodes, columns = values.shape
+        rows = values.flatten(0, -2)
+        starts = torch.arange(0, len(rows), nodes, dtype=first.dtype, device=first.device)
+        index = (first[:, None] + starts)[..., None] + self.offsets
+        weights = self.weights(offset)[:, None].expand(index.shape)
+        sampled = weighted_rows(rows, index.flatten(0, 1), weights.flatten(0, 1))
+        return sampled.view(len(points), *maps, columns)
 
 
 def weighted_rows(values: Tensor, index: Tensor, weights: Tensor) -> Tensor:

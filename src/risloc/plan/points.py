@@ -5,7 +5,7 @@ from typing import Any
 
 from risloc.config import effort
 from risloc.config.loading import changed
-from risloc.config.methods import method_entry, short_name
+from risloc.config.methods import is_own, method_entry, short_name
 from risloc.config.settings import Hyperparameters, Section, Settings
 from risloc.config.sweeps import FRAMES, REVERBERANT, SNR
 from risloc.errors import RislocError
@@ -93,8 +93,9 @@ class Points:
         self.basis = cache(self._basis)
 
     def is_trained(self, method: str) -> bool:
-        entry = method_entry(method)
-        return has_parameters(self.reference, method) if entry.own else entry.network
+        if is_own(method):
+            return has_parameters(self.reference, method)
+        return method_entry(method).network
 
     def _basis(self, point: Settings) -> dict[str, Job]:
         """A point's dataset, and the one noise level of its room."""
@@ -146,7 +147,7 @@ class Points:
         pilots, training = self.reference.pilots, point.training
         base = changed(point, {FRAMES: pilots.frames, SNR: pilots.snr_db})
         rule = "train_model"
-        if method_entry(method).own:  # its sizes are its own, and may depend on T
+        if is_own(method):  # its sizes are its own, and may depend on T
             chosen = Hyperparameters(**pinned(point))
             settings["hyperparameters"] = _data(chosen, "learning_rate", "batch_size")
             del settings["dense_units"]

@@ -17,7 +17,8 @@ ANSWERS = Path(".snakemake/risloc/methods")
 
 @cache
 def has_parameters(settings: Settings, method: str) -> bool:
-    answer = ANSWERS / digest_of([method, code_digest((method_entry(method).module,))])[:16]
+    told = settings.model_dump(mode="json", include={"room", "scenario", "pilots"})
+    answer = ANSWERS / digest_of([method, code_digest((method_entry(method).module,)), told])[:16]
     if not answer.exists():
         print(f"Building {method} once, to check it ...", file=sys.stderr, flush=True)
         command = [sys.executable, "-m", "risloc.commands.probe", method, str(answer)]

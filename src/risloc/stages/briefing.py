@@ -6,7 +6,9 @@ from typing import Any
 import torch
 import xarray as xr
 
+from risloc.config.methods import is_own
 from risloc.config.settings import PilotSettings
+from risloc.episode.loop import seeded
 from risloc.episode.method import Briefing, Method
 from risloc.errors import RislocError
 from risloc.physics.channel import Channel
@@ -44,30 +46,27 @@ def method_class(spec: dict[str, Any]) -> type[Method]:
 def build_method(
     spec: dict[str, Any], briefing: Briefing, network: dict[str, Any], seed: int = 0
 ) -> Method:
-    """The method of `spec`, untrained. `network` gives its sizes, if it has any."""
-    kind = method_class(spec)
-    torch.manual_seed(seed)
-    method = kind(briefing, **spec["options"], **network)
-    if method.oracle and ".py:" in spec["target"]:
-        raise RislocError(f"method {spec['name']}: only oracle_scatterers is told the truth")
-    method.name = spec["name"]
-    return method.to(briefing.channel.device)
+    """The method of `spec`, calibrated and untrained. `network` gives its sizes, if it has any."""
+    kind, device = method_class(spec), briefing.channel.device
+    with seeded(seed, device):
+        method = kind(briefing, **spec["options"], **network)
+        if method.oracle and is_own(spec["target"]):
+            raise RislocError(f"method {spec['name']}: only oracle_scatterers is told the truth")
+        method.name = spec["name"]
+        method.to(device).calibrate()
+    return method
 
 
 def restore_method(spec: dict[str, Any], briefing: Briefing, model: xr.Dataset) -> Method:
-    method = build_method(
-        spec, briefing, json.loads(model.attrs["network"]), int(model.attrs["seed"])
-    )
-    method.calibrate()
+    network, seed = json.loads(model.attrs["network"]), int(model.attrs["seed"])
+    method = build_method(spec, briefing, network, seed)
     method.load_weights({name: model[WEIGHTS + name].values for name in method.state_dict()})
     return method
 
 
 def ready_method(task: Task, tabulate: bool = True) -> Method:
-    """The job's method: with its trained weights, or else calibrated."""
+    """The job's method, with its weights if it is trained."""
     spec, briefing = task.settings["method"], read_briefing(task, tabulate)
     if "model" in task.inputs:
         return restore_method(spec, briefing, task.inputs["model"])
-    method = build_method(spec, briefing, {})
-    method.calibrate()
-    return method
+    return build_method(spec, briefing, {})

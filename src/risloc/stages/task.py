@@ -24,7 +24,7 @@ class Task:
         self.order = order
         self.settings: dict[str, Any] = order["settings"]
         self.path = Path(order["outputs"][0])
-        self.started = self.reported = time.monotonic()
+        self.reported = time.monotonic()
         self.first_done: float | None = None
         self.software = software()
         self.ancestors: dict[str, Record] = {}
@@ -71,7 +71,7 @@ class Task:
             },
             "device": self.settings.get("device", "cpu"),
             "threads": THREADS,
-            "seconds": round(time.monotonic() - self.started, 1),
+            "seconds": round(self.checkpoint.cpu_seconds, 1),
             "inputs": {path: self.ancestors[path]["content"] for path in order["inputs"].values()},
             "companions": self.companions,
         }

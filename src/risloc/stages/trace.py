@@ -1,11 +1,11 @@
 """The first test episode, for the pictures that look inside one."""
 
-import numpy as np
 import xarray as xr
 
 from risloc.episode.loop import Outcome, play_numbered
 from risloc.episode.method import Method
 from risloc.physics.dipoles import Real
+from risloc.physics.field import pixel_centres
 from risloc.scenario.cubes import LENGTH, geometry_cube, read_scenes
 from risloc.scenario.scenes import Scenes, Stream
 from risloc.stages.task import Task
@@ -19,14 +19,8 @@ def first_episode(task: Task, method: Method) -> tuple[Scenes, Outcome]:
     )
 
 
-def pixel_edges(method: Method, size: float) -> list[Real]:
-    """Along x and along y."""
-    low, high = np.reshape(method.briefing.room.floor.interior.bounds, (2, 2))
-    return [np.arange(a, b + size * 0.999, size) for a, b in zip(low, high, strict=True)]
-
-
 def backdrop(method: Method, scene: Scenes, edges: list[Real], frames: list[int]) -> xr.Dataset:
-    x, y = ((edge[1:] + edge[:-1]) / 2 for edge in edges)
+    x, y = pixel_centres(edges)
     return (
         geometry_cube(method.briefing.room)
         .assign_coords(x=("x", x, LENGTH), y=("y", y, LENGTH), frame=frames)

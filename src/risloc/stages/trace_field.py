@@ -4,11 +4,12 @@ By reciprocity, the BS hears a point as strongly as its beam would light that po
 """
 
 import numpy as np
+import torch
 
-from risloc.physics.field import field_power
+from risloc.physics.field import field_power, pixel_edges
 from risloc.stages.briefing import ready_method
 from risloc.stages.task import Task
-from risloc.stages.trace import backdrop, first_episode, pixel_edges
+from risloc.stages.trace import backdrop, first_episode
 
 PIXEL = 0.125  # [λ]
 
@@ -18,16 +19,16 @@ def run(task: Task) -> None:
     channel, last = method.briefing.channel, method.briefing.pilots.frames
     scene, outcome = first_episode(task, method)
     frames = sorted({1, max(1, last // 3), max(1, 2 * last // 3), last})
-    cube = backdrop(method, scene, pixel_edges(method, PIXEL), frames)
+    edges = pixel_edges(method.briefing.room.floor.interior.bounds, PIXEL)
+    cube = backdrop(method, scene, edges, frames)
 
     mobile = channel.mobile(scene.pose, scene.scatterers)[0]
     actions = [outcome.observations[frame - 1].action for frame in frames]
-    power = np.array(
-        [
-            field_power(channel, mobile, a.ris_state[0], a.bs_beam[0], cube.x.values, cube.y.values)
-            for a in actions
-        ]
+    states, beams = (
+        torch.cat([getattr(action, part) for action in actions])
+        for part in ("ris_state", "bs_beam")
     )
+    power = field_power(channel, mobile, states, beams, cube.x.values, cube.y.values)
     received = outcome.noiseless[0].abs().square().numpy(force=True)[np.array(frames) - 1]
     decibels = {"units": "dB"}
     task.write_cube(

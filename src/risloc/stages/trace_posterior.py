@@ -4,9 +4,10 @@ import numpy as np
 import torch
 
 from risloc.methods.bcrlb import Bcrlb
+from risloc.physics.field import pixel_edges
 from risloc.stages.briefing import ready_method
 from risloc.stages.task import Task
-from risloc.stages.trace import backdrop, first_episode, pixel_edges
+from risloc.stages.trace import backdrop, first_episode
 
 PIXEL = 0.6  # [λ]
 EARLY_FRAMES = (2, 4, 7)
@@ -16,7 +17,10 @@ def run(task: Task) -> None:
     method = ready_method(task)
     assert isinstance(method, Bcrlb)
     scene, outcome = first_episode(task, method)
-    last, edges = len(outcome.observations), pixel_edges(method, PIXEL)
+    last, edges = (
+        len(outcome.observations),
+        pixel_edges(method.briefing.room.floor.interior.bounds, PIXEL),
+    )
     frames = [*(frame for frame in EARLY_FRAMES if frame < last), last]
     grid, record = method.grid, method.record
     centres = grid.poses(grid.around(grid.blocks, 0 * grid.members[:1])[0][:, 0]).numpy(force=True)

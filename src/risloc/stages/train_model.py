@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from risloc.config.methods import is_own
 from risloc.episode.method import Briefing, Method
 from risloc.stages.briefing import WEIGHTS, build_method, read_briefing, restore_method
 from risloc.stages.task import Task
@@ -17,7 +18,7 @@ CURVE_UNITS = ("1", "1", "wavelength", "rad", "wavelength")
 
 
 def network_sizes(task: Task, hyperparameters: dict[str, Any]) -> dict[str, Any]:
-    if "dense_units" not in task.settings:  # a user's method sets its own
+    if is_own(task.settings["method"]["target"]):  # it sets its own
         return {}
     sizes = {name: hyperparameters[name] for name in ("layers", "units")}
     return sizes | {"dense_units": task.settings["dense_units"]}
@@ -25,9 +26,7 @@ def network_sizes(task: Task, hyperparameters: dict[str, Any]) -> dict[str, Any]
 
 def fresh_method(task: Task, briefing: Briefing, hyperparameters: dict[str, Any]) -> Method:
     sizes = network_sizes(task, hyperparameters)
-    method = build_method(task.settings["method"], briefing, sizes, task.settings["seed"])
-    method.calibrate()
-    return method
+    return build_method(task.settings["method"], briefing, sizes, task.settings["seed"])
 
 
 def make_trainer(
@@ -55,10 +54,8 @@ def run(task: Task) -> None:
     inherited = {} if source is None else json.loads(source.attrs["hyperparameters"])
     hyperparameters = inherited | settings.get("hyperparameters", {})
     if "base" in task.inputs:
-        method, kind = (
-            restore_method(settings["method"], briefing, task.inputs["base"]),
-            FINE_TUNING_RUN,
-        )
+        method = restore_method(settings["method"], briefing, task.inputs["base"])
+        kind = FINE_TUNING_RUN
     else:
         method, kind = fresh_method(task, briefing, hyperparameters), BASE_RUN
     epochs, episodes = settings["epochs"], settings["episodes_per_epoch"]

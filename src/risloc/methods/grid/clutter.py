@@ -21,6 +21,10 @@ def log_likelihood(misfit: Tensor, count: int) -> Tensor:
     return -(FREEDOM + count) * torch.log1p(misfit.clamp_min(0) / FREEDOM)
 
 
+def squares(values: Tensor) -> Tensor:
+    return torch.addcmul(values.real * values.real, values.imag, values.imag)
+
+
 def power(values: Tensor) -> Tensor:
     """Σ|values|² over the last axis."""
     return torch.linalg.vector_norm(torch.view_as_real(values), dim=(-2, -1)).square()

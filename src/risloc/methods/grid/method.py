@@ -1,6 +1,10 @@
 """What a method that searches the grid starts from."""
 
+from collections.abc import Sized
+
 import numpy as np
+import torch
+from torch import Tensor
 
 from risloc.episode.method import Briefing, Method
 from risloc.methods.grid.calibration import calibrate
@@ -30,3 +34,8 @@ class GridMethod(Method):
     def start(self, episodes: int, rng: np.random.Generator) -> None:
         self.seed = int(rng.integers(2**48))
         self.record.clear()
+
+    def random_design(self, generator: torch.Generator, *groups: Sized) -> list[Tensor]:
+        """Uniform phases [1, element] for each group of dipoles."""
+        turns = [torch.rand(1, len(group), generator=generator) for group in groups]
+        return [self.briefing.channel.tensor(torch.exp(2j * np.pi * turn)) for turn in turns]

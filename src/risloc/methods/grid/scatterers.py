@@ -11,10 +11,10 @@ import shapely
 import torch
 from torch import Tensor
 
-from risloc.methods.grid.clutter import log_likelihood, power
+from risloc.methods.grid.clutter import log_likelihood, power, squares
 from risloc.methods.grid.poses import Cells, neighbourhood
 from risloc.physics.channel import Channel
-from risloc.physics.lattice import SPACING, Stencil, take_rows, weighted_rows
+from risloc.physics.lattice import SPACING, Stencil, take_rows
 from risloc.scenario.floor import Floor
 
 PEAKS = 8  # nodes whose cells are scored
@@ -74,13 +74,9 @@ class ScattererGrid:
     def signatures(self, fields: Tensor, centres: Tensor) -> Tensor:
         """[SO, frame, sensor] for any centres [SO, 2], from the fields [frame, node, source]."""
         dipoles = (self.channel.scatterer_shape[:, None] + centres).flatten(0, 1)
-        first, offset = self.stencil.locate(dipoles)
-        frames, nodes, sources = fields.shape
-        starts = nodes * torch.arange(frames, dtype=first.dtype, device=first.device)
-        index = (first[:, None] + starts)[..., None] + self.stencil.offsets
-        weights = self.stencil.weights(offset).repeat_interleave(frames, dim=0)
-        sampled = weighted_rows(fields.flatten(0, 1), index.flatten(0, 1), weights)
-        return self._signatures(sampled.view(-1, len(centres), frames, sources))
+        return self._signatures(
+            self.stencil.sample(fields, dipoles).unflatten(0, (-1, len(centres)))
+        )
 
     def clear(self, points: Tensor, ue: Tensor, others: Tensor) -> Tensor:
         """Whether an SO may stand at each of `points`, given the UE [2] and the other SOs [SO, 2]."""
@@ -132,8 +128,8 @@ class ScattererGrid:
             probes = torch.cat([rest[None], basis.T]).conj().resolve_conj()
 
             def score(products: Tensor, energy: Tensor, points: Tensor) -> Tensor:
-                squares = products.real.square() + products.imag.square()
-                misfit = power(rest) + energy - squares[1:].sum(dim=0) - 2 * squares[0].sqrt()  # noqa: B023
+                match = squares(products)
+                misfit = power(rest) + energy - match[1:].sum(dim=0) - 2 * match[0].sqrt()  # noqa: B023
                 allowed = self.clear(points, ue[0], others)  # noqa: B023
                 return log_likelihood(misfit, len(data)).masked_fill_(~allowed, -torch.inf)
 

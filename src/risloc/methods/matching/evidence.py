@@ -7,12 +7,10 @@ unknown strength, which is summed out, so the likelihood sharpens as the SOs are
 import torch
 from torch import Tensor
 
+from risloc.methods.grid.clutter import squares
+
 FAINTEST, STRONGEST = -3.0, 2.0  # log10 of the clutter's strength over its typical one
 SCALES = 11
-
-
-def squares(values: Tensor) -> Tensor:
-    return torch.addcmul(values.real * values.real, values.imag, values.imag)
 
 
 class Evidence:

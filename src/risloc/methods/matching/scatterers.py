@@ -5,18 +5,17 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from risloc.methods.grid.clutter import squares
 from risloc.methods.grid.record import Record
 from risloc.methods.matching.backdrop import Backdrop, place
-from risloc.methods.matching.evidence import Evidence, squares
+from risloc.methods.matching.evidence import Evidence
 from risloc.methods.matching.refinement import Fit, Phases, differences, refine
 from risloc.methods.matching.scene import SceneFitter
 
 PEAKS = 12  # sites that are refined
 STEPS = 2
-COHERENCE, SPREAD = (
-    0.85,
-    0.15,
-)  # mean and variance of an SO's amplitude on its nearest site's signature
+# The mean and the variance of an SO's amplitude on its nearest site's signature.
+COHERENCE, SPREAD = 0.85, 0.15
 PHASE_PRECISION = 10.0  # [rad⁻²]
 
 
@@ -36,13 +35,10 @@ class Found:
 
 
 class ScattererSearch:
-    """For one set of frames. Without `with_ue` the UE counts as clutter, and y is left aside."""
+    """For one set of frames. The next search of the same record overwrites this one's bank."""
 
-    def __init__(
-        self, fitter: SceneFitter, record: Record, evidence: Evidence, pose: Tensor, with_ue: bool
-    ) -> None:
-        self.fitter, self.record, self.evidence, self.with_ue = fitter, record, evidence, with_ue
-        self.pose = pose
+    def __init__(self, fitter: SceneFitter, record: Record, evidence: Evidence) -> None:
+        self.fitter, self.record, self.evidence = fitter, record, evidence
         bank = record.bank(evidence.rotation[1:].mT)
         self.bank, self.bank_squares = bank, squares(bank)
 
@@ -55,16 +51,13 @@ class ScattererSearch:
             2 * COHERENCE * match.sqrt() - COHERENCE**2 * energy + SPREAD * match
         ) / loose - loose.log()
 
-    def _one_more(self, rest: Fit, earlier: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def _one_more(self, rest: Fit, earlier: Tensor, with_ue: bool) -> tuple[Tensor, Tensor, Tensor]:
         """The best centre [2] beside the scene `rest`, its gain, and the log-weights of the sites."""
         fitter, evidence, grid = self.fitter, self.evidence, self.record.grid
-        known, heeded = (
-            fitter.hypotheses(rest.parameters, self.with_ue),
-            fitter.heeded(self.with_ue),
-        )
+        known, heeded = fitter.hypotheses(rest.parameters, with_ue), fitter.heeded(with_ue)
         back = torch.exp(-1j * rest.phase[0] * fitter.pilot)[:, None]
         residual = rest.residual[0] * back
-        ue = known.pose[0, :2] if self.with_ue else known.pose.new_full([2], -1e9)
+        ue = known.pose[0, :2] if with_ue else known.pose.new_full([2], -1e9)
 
         def clear(points: Tensor) -> Tensor:
             return grid.clear(points, ue, known.scatterers[0])
@@ -90,14 +83,17 @@ class ScattererSearch:
         best = gain.argmax()
         return fit.parameters[best], gain[best], log_weight
 
-    def sweep(self, earlier: Tensor, count: int) -> Found:
-        """Places `count` SOs: first those that are missing, then each of `earlier` [SO, 2] anew."""
+    def sweep(self, pose: Tensor, earlier: Tensor, count: int, with_ue: bool) -> Found:
+        """Places `count` SOs: first those that are missing, then each of `earlier` [SO, 2] anew.
+
+        Without `with_ue` the UE at `pose` counts as clutter, and y is left aside.
+        """
         queue = [earlier[:0]] * (count - len(earlier)) + list(earlier[:, None])
         results = []
         for _ in range(count):
             own = queue.pop(0)
-            start = torch.cat([self.pose, torch.cat([own[:0], *queue]).flatten()])[None]
-            rest = self.fitter.fit(self.evidence, self.record.frames, start, 1, self.with_ue)
-            results.append(self._one_more(rest, own))
+            start = torch.cat([pose, torch.cat([own[:0], *queue]).flatten()])[None]
+            rest = self.fitter.fit(self.evidence, self.record.frames, start, 1, with_ue)
+            results.append(self._one_more(rest, own, with_ue))
             queue.append(results[-1][0][None])
         return Found(*(torch.stack(parts) for parts in zip(*results, strict=True)))
