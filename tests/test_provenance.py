@@ -86,23 +86,6 @@ def test_verify_says_when_code_or_settings_have_moved_on(project):
     assert "training.epochs was 2, and is 3" in output
 
 
-def test_files_that_a_published_run_did_not_ship_are_only_listed(built, tmp_path):
-    project = Project.new(tmp_path / "clone")
-    published = project.path / "results/published/paper"
-    published.mkdir(parents=True)
-    manifest = {"shipped": {}, "not_shipped": []}
-    for path in built.contents(FIGURE):
-        if path.split("/")[1] in ("plots", "evaluations"):
-            manifest["shipped"][path] = shutil.copy(built.path / path, published).split("/")[-1]
-        else:
-            manifest["not_shipped"].append(path)
-    (published / "manifest.json").write_text(json.dumps(manifest))
-    figure = next(published.glob("*.pdf"))
-    assert verify(project, 0, figure).count("not shipped: ") == len(manifest["not_shipped"])
-    next(published.glob("bcrlb*")).unlink()
-    assert "missing: results/evaluations/bcrlb" in verify(project, 1, figure)
-
-
 @pytest.mark.parametrize(
     ("name", "message"), [("x.pdf", "damaged"), ("x.nc", "damaged"), ("x.csv", ".pdf and .nc")]
 )

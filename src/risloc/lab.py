@@ -21,7 +21,10 @@ from risloc.plan.points import Points, method_spec, pinned
 from risloc.scenario.room import build_room
 from risloc.scenario.scenes import Scenes, Stream, numbered_scenes
 from risloc.stages.briefing import build_method, check_device, restore_method
+from risloc.store.chain import input_record
 from risloc.store.cube import read_cube
+
+SHIPPED = Path(__file__).parent / "weights"  # links to results/published/PRESET/weights
 
 
 class Lab:
@@ -61,28 +64,41 @@ class Lab:
         network = sizes if method_entry(name).network else {}
         return build_method(method_spec(self.settings, name), self.briefing, network)
 
-    def load(self, model: str | Path) -> Method:
+    def _model_file(self, model: str | Path, published: str | None) -> Path:
+        shipped = {(path.parent.name, path.stem): path for path in sorted(SHIPPED.glob("*/*.nc"))}
+        if published is not None:
+            if (published, model) not in shipped:
+                choices = ", ".join(f"{name} at {preset}" for preset, name in shipped)
+                raise RislocError(
+                    f"no weights of {model} at {published} are shipped; only {choices}"
+                )
+            return shipped[published, str(model)]
+        if Path(model).suffix == ".nc":
+            return Path(model)
+        points = Points(self.settings)
+        if not points.is_trained(str(model)):
+            raise RislocError(f"{model} isn't trained; `method` builds it")
+        path = Path(points.model(self.settings, str(model), self.settings.seeds[0]).path)
+        if not path.exists():
+            hints = [f', or pass published="{preset}"' for preset, name in shipped if name == model]
+            raise RislocError(
+                f"{model} isn't trained for these settings yet; run snakemake {path}"
+                + "".join(hints[-1:])
+            )
+        return path
+
+    def load(self, model: str | Path, published: str | None = None) -> Method:
         """A model that the workflow has trained for this room and scenario.
 
-        `model` is a cube's path, or a method's name: then the one that these settings lead to.
+        `model` is a cube's path, or a method's name: then the one that these settings lead to; or,
+        with `published`, the one that risloc ships for that preset.
         """
-        path = Path(model)
-        if path.suffix != ".nc":
-            points = Points(self.settings)
-            if not points.is_trained(str(model)):
-                raise RislocError(f"{model} isn't trained; `method` builds it")
-            path = Path(points.model(self.settings, str(model), self.settings.seeds[0]).path)
-            if not path.exists():
-                raise RislocError(
-                    f"{model} isn't trained for these settings yet; run snakemake {path}"
-                )
+        path = self._model_file(model, published)
         cube, chain = read_cube(path)
         if "network" not in cube.attrs:
             raise RislocError(f"{path} is not a model")
         record = chain["records"][chain["root"]]
-        dataset = next(
-            chain["records"][p]["settings"] for p in record["inputs"] if "/datasets/" in p
-        )
+        dataset = input_record(chain, "generate_dataset")["settings"]
         if (
             changed(self.settings, {key: dataset[key] for key in ("room", "scenario")})
             != self.settings

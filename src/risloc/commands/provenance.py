@@ -75,5 +75,7 @@ def run(arguments: Namespace) -> int:
         lines += [f"moved on: {change}" for change in findings.moved_on]
         lines += [f"{state}: {name}" for name, state in findings.faults.items()]
         intact = findings.checked - len(findings.faults)
-        print("\n".join([*lines, f"{intact} of {findings.checked} files match their records."]))
+        absent = f" {len(findings.not_shipped)} were not shipped." if findings.not_shipped else ""
+        lines.append(f"{intact} of {findings.checked} files match their records.{absent}")
+        print("\n".join(lines))
     return int(bool(findings.faults))

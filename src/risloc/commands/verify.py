@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,9 +12,8 @@ from risloc.plan.job import ancestry
 from risloc.plan.request import replay
 from risloc.store.chain import Chain, DamagedError, Record
 from risloc.store.code import code_digest
+from risloc.store.published import MANIFEST, PUBLISHED, REDRAWN, unpacked
 from risloc.store.reading import read_any_chain
-
-MANIFEST = "manifest.json"
 
 
 @dataclass
@@ -74,19 +72,19 @@ def _settings_changes(chain: Chain) -> list[str]:
     return []
 
 
+def _published_run(root: Path, file: Path) -> Path | None:
+    """The run that `file` is a part of, or was redrawn from."""
+    for folder in file.resolve().parents:
+        if folder.parent.name == PUBLISHED.name:
+            runs = (folder, root / PUBLISHED / folder.name)
+            return next((run for run in runs if (run / MANIFEST).exists()), None)
+    return None
+
+
 def verify(file: Path, chain: Chain) -> Findings:
     """The project is the nearest folder above `file` with a Snakefile, or else the current one."""
     above = file.absolute().parents
     root = next((folder for folder in above if (folder / "Snakefile").exists()), Path())
-    published = next(
-        (
-            folder
-            for folder in above
-            if (folder / MANIFEST).exists() and folder.parent.name == "published"
-        ),
-        None,
-    )
-    manifest = json.loads((published / MANIFEST).read_bytes()) if published else {}
     with contextlib.chdir(root):  # users' own methods are named from there
         findings = Findings(moved_on=_code_changes(chain) + _settings_changes(chain))
 
@@ -99,12 +97,14 @@ def verify(file: Path, chain: Chain) -> Findings:
         findings.checked += len(states)
         findings.faults |= {name: state for name, state in states.items() if state}
 
-    check(str(file), file, chain["records"][chain["root"]], optional=True)
-    for name, record in chain["records"].items():
-        if name in manifest.get("not_shipped", ()):
-            findings.not_shipped.append(name)
-        elif published and name in manifest["shipped"]:
-            check(name, published / manifest["shipped"][name], record, optional=True)
-        elif (root / name).resolve() != file.resolve():
-            check(name, root / name, record)
+    run = _published_run(root, file)
+    check(str(file), file, chain["records"][chain["root"]], optional=run is None)
+    with contextlib.ExitStack() as stack:
+        shipped = stack.enter_context(unpacked(run)) if run else {}
+        for name, record in chain["records"].items():
+            path = shipped.get(name, root / name)
+            if run and name not in shipped and not Path(name).is_relative_to(REDRAWN):
+                findings.not_shipped.append(name)
+            elif path.resolve() != file.resolve():
+                check(name, path, record)
     return findings

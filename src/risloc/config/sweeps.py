@@ -132,6 +132,12 @@ def extension_sweeps(settings: Settings) -> dict[str, Sweep]:
         rooms = {"Table I's walls": False, "lossless walls": True}
         return [Panel(m, title, {REVERBERANT: rooms[title]}) for m in metrics for title in rooms]
 
+    lossless = Series(
+        "matched_field_lossless",
+        "Matched field, lossless walls",
+        "matched_field",
+        {REVERBERANT: True},
+    )
     both = in_both_rooms("position_rmse", "position_median")
     return {
         "extra/frames": Sweep(
@@ -146,6 +152,13 @@ def extension_sweeps(settings: Settings) -> dict[str, Sweep]:
             (None,),
             in_both_rooms(CDF),
             methods,
+        ),
+        "extra/reference": Sweep(
+            "Figure 5 with matched_field, which is also shown between lossless walls.",
+            None,
+            (None,),
+            [Panel(CDF)],
+            [*methods, lossless],
         ),
         "extra/controls": Sweep(
             "The proposed estimator without adaptive design, without SO sensing, and with the true SOs.",

@@ -29,6 +29,7 @@ METHOD_LOOKS = {
     "ue_only": Look("#009e73", "^", "-."),
     "bcrlb": Look("#b2182b", "D", (0, (1, 1))),
     "matched_field": Look("#000000", "*", "-"),
+    "matched_field_lossless": Look("#777777", "*", (0, (4, 1.5))),
     "random_design": Look("#8c510a", "P", (0, (3, 1, 1, 1, 1, 1))),
     "learned_design": Look("#56b4e9", "X", (0, (2, 2))),
     "oracle_scatterers": Look("#cc79a7", "<", (0, (6, 2, 1, 2))),

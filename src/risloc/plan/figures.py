@@ -51,7 +51,7 @@ class Plan:
         self.note = budget_note(settings)
         self._changed = cache(lambda text: changed(settings, json.loads(text)))
         builders: dict[str, Callable[[], Job]] = {
-            "fig1": lambda: self._picture("fig1", "room_plan", dataset(settings), trained=False),
+            "fig1": lambda: self._picture("fig1", "room_plan", self.room, trained=False),
             "fig2": lambda: self._picture("fig2", "block_diagram", None, trained=False),
             **{name: partial(self._sweep, name, sweep) for name, sweep in self.sweeps.items()},
             "claims": self._claims,
@@ -67,7 +67,9 @@ class Plan:
         }
         self.figure = cache(lambda name: builders[name]())
         self.captions = CAPTIONS | {name: sweep.caption for name, sweep in self.sweeps.items()}
-        dataset(settings)  # refuses a reference scenario that can't be built
+        # This refuses a reference scenario that can't be built.
+        code, inputs = ("risloc.stages.summarise_room",), {"dataset": dataset(settings)}
+        self.room = Job("summarise_results", "room", code, {}, inputs)
         count = sum(
             len(s.panels) * len(s.series) * len(s.values)
             for name, s in self.sweeps.items()
@@ -189,7 +191,7 @@ class Plan:
     def _error_map(self) -> Job:
         settings = self.settings
         cubes = {name: self.points.evaluations(settings, name)[0] for name in settings.methods}
-        return self._summary_picture("error_map", cubes, {"dataset": dataset(settings)})
+        return self._summary_picture("error_map", cubes, {"room": self.room})
 
     def _trace(self, kind: str, method: str) -> Job:
         trace = Job(

@@ -25,10 +25,13 @@ from risloc.errors import RislocError
 from risloc.plan.cost import announcement, unfinished
 from risloc.plan.figures import Plan
 from risloc.plan.job import FOLDERS, Job, ancestry
+from risloc.plan.publication import computed, publishing_order, redrawing_order
 from risloc.plan.request import describe, project_settings
 from risloc.store.files import write_bytes
 
 SCRATCH = Path(".snakemake/risloc")
+ERRANDS = ("publish", "published")
+REDRAWING_PROCESSES = 8
 TIME_MARGIN = 3  # a cluster's cores may be slower
 
 
@@ -85,23 +88,32 @@ class Session:
             return [stem]
         if target.startswith("results/"):
             return self.plan.reachable()
+        if target in ERRANDS:
+            return computed(self.plan) if target == "publish" else []
         return self.plan.groups.get(target, self.plan.groups["all"])
 
     @cached_property
+    def asked(self) -> set[str]:
+        """The user's targets. Snakemake knows those once it builds its DAG."""
+        return {os.path.relpath(target) for target in self.workflow.dag_settings.targets or ["all"]}
+
+    @cached_property
+    def asked_figures(self) -> list[str]:
+        return sorted({name for target in self.asked for name in self._figures(target)})
+
+    @cached_property
     def goals(self) -> list[Job]:
-        """The jobs that the user's targets stand for. Snakemake knows those once it builds its DAG."""
+        """The jobs that the user's targets stand for."""
         # A result's name tells what made it, and it appears by rename, so it is never outdated or
         # incomplete. Snakemake's own records could only throw finished work away.
         self.workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
         self.workflow.dag.ignore_incomplete = True
 
-        targets = {os.path.relpath(target) for target in self.workflow.dag_settings.targets}
-        names = sorted({name for target in targets or ["all"] for name in self._figures(target)})
         with _one_line_errors():
-            goals = [self.plan.figure(name) for name in names]
-        if targets and targets <= (jobs := ancestry(goals)).keys():
-            goals = [jobs[target] for target in targets]
-        if "claims" in names:
+            goals = [self.plan.figure(name) for name in self.asked_figures]
+        if self.asked <= (jobs := ancestry(goals)).keys():
+            goals = [jobs[target] for target in self.asked]
+        if "claims" in self.asked_figures:
             page = Path(self.plan.figure("claims").path).with_suffix(".rst")
             self.workflow.config["verdicts"] = page.read_text("utf-8") if page.exists() else ""
         if pending := unfinished(goals):
@@ -132,6 +144,29 @@ class Session:
         for job in self.jobs.values():
             order = json.dumps(job.order() | shared)
             write_bytes(self.order_file(job.rule, job.name), order.encode())
+        for rule, errand in self.errands.items():
+            write_bytes(SCRATCH / f"{rule}.json", json.dumps(errand | shared).encode())
+
+    def errand(self, rule: str) -> Callable[[Any], list[str]]:
+        """The command of a rule that has no result of its own."""
+        return lambda _: [self.python, "-m", "risloc.stages", str(SCRATCH / f"{rule}.json")]
+
+    @cached_property
+    def errands(self) -> dict[str, dict[str, Any]]:
+        """The orders of those that were asked for."""
+        orders = {}
+        if "published" in self.asked:
+            orders["published"] = redrawing_order(min(self.workflow.cores, REDRAWING_PROCESSES))
+        if "publish" in self.asked:
+            with _one_line_errors():
+                orders["publish"] = publishing_order(self.plan, self.asked_figures)
+        return orders
+
+    def publishable(self, wildcards: Any) -> list[str]:
+        """The results that `publish` waits for."""
+        contents = self.errands["publish"]["settings"]
+        wanted = {*contents["shipped"], *contents["archived"]}
+        return [job.path for job in self.jobs.values() if job.path in wanted]
 
     def drop_checkpoints(self) -> None:
         """Only now: Snakemake deletes a job's result if it is stopped just after writing it."""

@@ -7,6 +7,7 @@ import matplotlib as mpl
 from risloc.figures.style import add_note, style
 from risloc.stages.task import Task
 from risloc.store.code import resolve
+from risloc.store.files import as_csv
 
 PNG_DPI = 200
 
@@ -21,8 +22,6 @@ def run(task: Task) -> None:
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         figure.savefig(png, format="png", dpi=PNG_DPI)
     if summary is not None and task.settings["kind"] == "sweep":
-        task.write_companion(
-            ".csv", summary.to_dataframe().to_csv(index=False, float_format="%.6g").encode()
-        )
+        task.write_companion(".csv", as_csv(summary.to_dataframe()))
     task.write_companion(".png", png.getvalue())
     task.write_pdf(pdf.getvalue())

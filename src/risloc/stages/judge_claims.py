@@ -4,6 +4,7 @@ from risloc.analysis.claims import LEARNED, Claims
 from risloc.analysis.report import markdown, restructured, verdict_table
 from risloc.analysis.verdict import Evidence, Point
 from risloc.stages.task import Task
+from risloc.store.files import as_csv
 
 
 def run(task: Task) -> None:
@@ -16,7 +17,7 @@ def run(task: Task) -> None:
     }
     claims = Claims(Point("proposed", **settings["reference"]), settings["axes"])
     table = verdict_table(claims, Evidence(cubes, set(LEARNED)))
-    task.write_companion(".csv", table.to_csv(index=False, float_format="%.6g").encode())
+    task.write_companion(".csv", as_csv(table))
     for suffix, page in ((".md", markdown), (".rst", restructured)):
         task.write_companion(suffix, page(table, settings["seeds"], settings["note"]).encode())
     task.write_cube(table.set_index("claim").to_xarray())

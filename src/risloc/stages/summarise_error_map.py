@@ -13,8 +13,8 @@ EPISODES_A_BIN = 6
 def run(task: Task) -> None:
     names, labels = zip(*task.settings["methods"], strict=True)
     cubes = [task.inputs[f"method_{name}"].sel(frames=task.settings["frames"]) for name in names]
-    dataset, truth = task.inputs["dataset"], cubes[0].true_position.values
-    corners = dataset.walls.values.reshape(-1, 2)
+    room, truth = task.inputs["room"], cubes[0].true_position.values
+    corners = room.walls.values.reshape(-1, 2)
     size = np.ptp(corners, axis=0)
     bins = np.ceil(size * np.sqrt(len(truth) / EPISODES_A_BIN / size.prod())).astype(int)
     edges = [
@@ -33,4 +33,4 @@ def run(task: Task) -> None:
             "y_edge": ("y_edge", edges[1], length),
         },
     )
-    task.write_cube(cube.merge(dataset[["walls", "dipole_position"]]))
+    task.write_cube(cube.merge(room[["walls", "dipole_position"]]))

@@ -31,8 +31,11 @@ class Task:
         self.inputs = {name: self._read(path) for name, path in order["inputs"].items()}
         self.companions: dict[str, str] = {}
 
+    def open(self, path: str) -> tuple[xr.Dataset, Chain]:
+        return read_cube(Path(path))
+
     def _read(self, path: str) -> xr.Dataset:
-        cube, chain = read_cube(Path(path))
+        cube, chain = self.open(path)
         if chain["root"] != path:
             raise DamagedError(Path(path), f"a copy of {chain['root']}")
         self.ancestors |= chain["records"]

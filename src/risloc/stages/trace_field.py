@@ -30,10 +30,11 @@ def run(task: Task) -> None:
     )
     power = field_power(channel, mobile, states, beams, cube.x.values, cube.y.values)
     received = outcome.noiseless[0].abs().square().numpy(force=True)[np.array(frames) - 1]
+    field_db = np.round(40 * np.log10(power / power.mean())) / 4  # in steps that compress well
     decibels = {"units": "dB"}
     task.write_cube(
         cube.assign(
-            field_db=(("frame", "x", "y"), 10 * np.log10(power / power.mean()), decibels),
+            field_db=(("frame", "x", "y"), field_db, decibels),
             received_db=("frame", 10 * np.log10(received), decibels),
         )
     )

@@ -64,6 +64,12 @@ def parse_chain(path: Path, text: str | bytes) -> Chain:
     return chain
 
 
+def input_record(chain: Chain, rule: str) -> Record:
+    """The record of the file's own input that `rule` made."""
+    inputs = (chain["records"][path] for path in chain["records"][chain["root"]]["inputs"])
+    return next(record for record in inputs if record["rule"] == rule)
+
+
 def _git(*arguments: str) -> str:
     command = ["git", "--no-optional-locks", "-C", str(SOURCE.parent), *arguments]
     try:

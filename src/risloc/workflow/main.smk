@@ -1,6 +1,6 @@
 # Settings -> dataset -> model -> evaluation -> summary -> figure.
 # A result's {name} is its readable coordinates and a digest of all that decides it.
-from risloc.plan.session import Session
+from risloc.plan.session import REDRAWING_PROCESSES, Session
 
 session = Session(workflow)
 ENVIRONMENT = "../environment.yml"  # from rules/
@@ -27,3 +27,4 @@ include: "rules/training.smk"
 include: "rules/evaluation.smk"
 include: "rules/analysis.smk"
 include: "rules/plots.smk"
+include: "rules/publication.smk"

@@ -1,0 +1,30 @@
+# These two have no outputs, so they run whenever they are asked for.
+
+
+rule publish:
+    """Writes the figures that are computed, and their cubes, to results/published/PRESET/."""
+    input:
+        session.publishable,
+    log:
+        "logs/publish.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        command=session.errand("publish"),
+    shell:
+        "{params.command:q} 2>&1 | tee -a {log:q} >&2"
+
+
+rule published:
+    """Redraws every published figure and verdict from its cubes, and checks the numbers."""
+    log:
+        "logs/published.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: REDRAWING_PROCESSES
+    params:
+        command=session.errand("published"),
+    shell:
+        "{params.command:q} 2>&1 | tee -a {log:q} >&2"
