@@ -79,7 +79,7 @@ def test_a_scenes_errors_do_not_depend_on_its_batch(lab):
 
 def test_the_extensions_plan_every_figure_and_leave_the_papers_alone(built, project):
     jobs = project.planned("extensions")
-    assert len(jobs["plot_sweep"]) == 9
+    assert len(jobs["plot_sweep"]) == 10
     trained = {path.split("/")[-1].split("_walls")[0] for path in jobs["train_model"]}
     assert trained >= {"random_design", "learned_design", "oracle_scatterers"}
     assert not list(built.path.glob("results/evaluations/matched_field*"))
