@@ -1,5 +1,7 @@
 """Publishing a run, and checking it in a fresh clone."""
 
+import contextlib
+import json
 import shutil
 import tarfile
 
@@ -7,9 +9,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from support import Project
+from support import ROOT, Project
+
+from risloc import Lab
+from risloc.analysis.metrics import position_error
+from risloc.errors import RislocError
+from risloc.store.published import unpacked
 
 RUN = "results/published/paper"
+OURS = ROOT / "results/published"
+PRESETS = sorted(path.name for path in OURS.iterdir())
 
 
 def clone_of(published, path):
@@ -103,3 +112,49 @@ def test_an_empty_project_has_nothing_to_publish_or_redraw(tmp_path):
     project = Project.new(tmp_path / "empty")
     assert "build a figure first" in project.snakemake("publish", "--cores", "1", status=1)
     assert "holds no run" in project.snakemake("published", "--cores", "1", status=1)
+
+
+def test_our_runs_are_small_and_a_clone_redraws_them(tmp_path):
+    assert sum(path.stat().st_size for path in OURS.rglob("*.*")) < 25e6
+    clone = clone_of(OURS, tmp_path / "a clone")
+    assert "tables equal the published ones" in clone.snakemake(
+        "published", "--cores", "2", files=()
+    )
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_our_runs_verify_and_came_from_clean_commits(preset):
+    file = OURS / preset / "fig5.pdf"
+    answer = json.loads(Project(ROOT).risloc("provenance", file, "--verify", "--json"))
+    assert answer["verification"]["checked"] == 10 + (preset == "paper")  # the search
+    assert answer["verification"]["not_shipped"]
+    assert {record["dirty"] for record in answer["records"].values()} == {False}
+
+
+@pytest.fixture(scope="module")
+def paper_lab():
+    return Lab(tabulate=False)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_shipped_weights_get_their_published_errors_again(paper_lab, preset):
+    summary = pd.read_csv(OURS / preset / "summary.csv").query(
+        "room == 'paper' and walls == 4 and n_ris == 100 and n_scatterers == 4 and n_sensors == 8"
+        " and frames == 21 and snr_db == 30"
+    )
+    with unpacked(OURS / preset) as files:
+        for name in ("proposed", "beamforming_free", "ue_only"):
+            (source,) = summary.source[summary.method == name]
+            stored = xr.load_dataset(files[source]).isel(episode=slice(32))
+            again = paper_lab.evaluate(paper_lab.load(name, published=preset), episodes=32)
+            errors = [position_error(cube.sel(frames=21)) for cube in (again, stored)]
+            np.testing.assert_allclose(*errors, atol=0.02)
+
+
+def test_shipped_weights_are_never_taken_unasked_or_for_another_room(paper_lab, lab, tmp_path):
+    with contextlib.chdir(tmp_path), pytest.raises(RislocError, match="or pass published="):
+        paper_lab.load("proposed")
+    with pytest.raises(RislocError, match="another room"):
+        lab.load("proposed", published="draft")
+    with pytest.raises(RislocError, match=r"only .*proposed at draft"):
+        lab.load("proposed", published="quick")

@@ -69,6 +69,7 @@ def test_a_wheel_on_a_cluster_with_a_cancelled_job_gets_a_local_runs_numbers(bui
         project = Project.new(
             tmp_path / "my study", install(tmp_path / "env", next(tmp_path.glob("*.whl")))
         )
+        assert list((tmp_path / "env").rglob("risloc/weights/draft/proposed.nc"))
         project.env |= cluster | {"RISLOC_CHECKPOINT_SECONDS": "0"}
         log = tmp_path / "snakemake.log"
         with log.open("w") as file:

@@ -86,7 +86,7 @@ def software() -> Record:
     if (SOURCE.parent / ".git").exists() and (
         commit := _git("rev-parse", "-q", "--verify", "HEAD")
     ):
-        dirty = bool(_git("status", "--porcelain"))
+        dirty = bool(_git("status", "--porcelain", "--", ":!results"))
     return {
         "version": distribution.version,
         "commit": commit or None,

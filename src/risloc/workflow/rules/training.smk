@@ -28,6 +28,7 @@ rule train_model:
         "logs/models/{name}.log",
     benchmark:
         "logs/models/{name}.tsv"
+    priority: 1  # left to the end, one would keep a single core busy for hours
     conda:
         ENVIRONMENT
     resources:

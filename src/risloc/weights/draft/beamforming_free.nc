@@ -1,0 +1,1 @@
+../../../../results/published/draft/weights/beamforming_free.nc

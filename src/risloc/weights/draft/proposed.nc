@@ -1,0 +1,1 @@
+../../../../results/published/draft/weights/proposed.nc

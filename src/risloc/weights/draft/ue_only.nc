@@ -1,0 +1,1 @@
+../../../../results/published/draft/weights/ue_only.nc
