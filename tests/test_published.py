@@ -62,7 +62,7 @@ def test_a_clone_redraws_the_same_figures_and_names_a_wrong_table(clone, built):
 def test_verify_lists_what_was_not_shipped_and_fails_on_what_is_lost(clone):
     verify = ("provenance", f"{RUN}/fig6.pdf", "--verify")
     *absent, total = clone.risloc(*verify).splitlines()
-    assert total == "14 of 14 files match their records. 8 were not shipped."
+    assert total == "15 of 15 files match their records. 8 were not shipped."
     folders = {line.removeprefix("not shipped: results/").split("/")[0] for line in absent}
     assert folders == {"datasets", "test_scenes", "noise", "models", "summaries"}
 
@@ -94,11 +94,9 @@ def test_the_summary_follows_from_the_archived_cubes(clone, built):
 def test_publishing_trains_nothing_and_loses_nothing(publisher, tmp_path):
     project = publisher.copy(tmp_path / "half done")
     run = project.path / RUN
-    for pattern in ("plots/fig6-*", "summaries/fig6-*", "evaluations/ue_only*nris8*"):
-        for path in (project.path / "results").glob(pattern):
-            path.unlink()
+    project.one("results/evaluations/ue_only*nris8*").unlink()
     before = {path: path.read_bytes() for path in run.rglob("*.*")}
-    assert "holds fig6, which these settings have not built" in project.snakemake(
+    assert "holds claims, fig6, which these settings have not built" in project.snakemake(
         "publish", "--cores", "1", status=1
     )
     assert {path: path.read_bytes() for path in run.rglob("*.*")} == before

@@ -15,21 +15,26 @@ QUICK_RULES = {"summarise_results", "judge_claims", "plot_sweep", "draw_picture"
 KEPT_RULES = {"evaluate_method", "tune_hyperparameters"}  # whether or not a figure needs them
 
 
-def computed(plan: Plan) -> list[str]:
-    """The figures that need no more than summarising and drawing."""
-    return [
-        name
-        for name in plan.reachable()
-        if {job.rule for job in unfinished([plan.figure(name)])} <= QUICK_RULES
-    ]
-
-
 def _redrawing(job: Job) -> list[Job]:
     """The jobs that make `job` again, in turn. A dataset is too large to ship."""
     sources = job.inputs.values()
     if job.rule not in QUICK_RULES or any(source.rule == "generate_dataset" for source in sources):
         return []
     return [step for source in sources for step in _redrawing(source)] + [job]
+
+
+def _sources(steps: list[Job]) -> list[Job]:
+    """What `steps` read and don't make."""
+    return [source for job in steps for source in job.inputs.values() if source not in steps]
+
+
+def computed(plan: Plan) -> list[str]:
+    """The figures that have their cubes, and need no more than summarising and drawing."""
+
+    def rules_to_run(figure: Job) -> set[str]:
+        return {job.rule for job in unfinished([figure, *_sources(_redrawing(figure))])}
+
+    return [name for name in plan.reachable() if rules_to_run(plan.figure(name)) <= QUICK_RULES]
 
 
 def _order(stage: str, output: Path, settings: dict[str, Any]) -> dict[str, Any]:
@@ -54,9 +59,7 @@ def publishing_order(plan: Plan, names: list[str]) -> dict[str, Any]:
         )
 
     steps = {name: _redrawing(plan.figure(name)) for name in names}
-    redrawn = {job for jobs in steps.values() for job in jobs}
-    needed = {source.path for job in redrawn for source in job.inputs.values()}
-    needed -= {job.path for job in redrawn}
+    needed = {source.path for jobs in steps.values() for source in _sources(jobs)}
     reached = ancestry([plan.figure(name) for name in plan.reachable()])
     coming = set(unfinished([plan.figure(name) for name in names]))
     finished = {p: job for p, job in reached.items() if Path(p).exists() or job in coming}
