@@ -106,6 +106,19 @@ def test_publishing_trains_nothing_and_loses_nothing(publisher, tmp_path):
     assert (run / "fig5.pdf").exists() and not (run / "fig6.pdf").exists()
 
 
+def test_an_edited_table_is_not_published(publisher, tmp_path):
+    project = publisher.copy(tmp_path / "edited")
+    table, published = project.one("results/plots/fig6-*.csv"), project.path / RUN / "fig6.csv"
+    before = published.read_bytes()
+    table.write_bytes(before.replace(b"proposed", b"mine"))
+    assert f"{table.name} is altered" in project.snakemake("publish", "--cores", "1", status=1)
+    assert published.read_bytes() == before
+
+    table.unlink()
+    project.snakemake("publish", "--cores", "1")
+    assert table.read_bytes() == published.read_bytes() == before
+
+
 def test_an_empty_project_has_nothing_to_publish_or_redraw(tmp_path):
     project = Project.new(tmp_path / "empty")
     assert "build a figure first" in project.snakemake("publish", "--cores", "1", status=1)

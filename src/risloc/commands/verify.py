@@ -1,7 +1,6 @@
 """Checks a file's chain against the project on disk."""
 
 import contextlib
-import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from risloc.plan.request import replay
 from risloc.store.chain import Chain, DamagedError, Record
 from risloc.store.code import code_digest
 from risloc.store.published import MANIFEST, PUBLISHED, REDRAWN, unpacked
-from risloc.store.reading import read_any_chain
+from risloc.store.reading import companion_faults, read_any_chain
 
 
 @dataclass
@@ -35,12 +34,6 @@ def _state(path: Path, record: Record) -> str | None:
         return "damaged"
     own = chain["records"][chain["root"]]
     return None if all(own[key] == record[key] for key in ("content", "digest")) else "altered"
-
-
-def _companion_state(path: Path, digest: str) -> str | None:
-    if not path.is_file():
-        return "missing"
-    return None if hashlib.sha256(path.read_bytes()).hexdigest() == digest else "altered"
 
 
 def _code_changes(chain: Chain) -> list[str]:
@@ -90,10 +83,10 @@ def verify(file: Path, chain: Chain) -> Findings:
 
     def check(name: str, path: Path, record: Record, optional: bool = False) -> None:
         states = {name: _state(path, record)}
-        for suffix, digest in record["companions"].items():
-            beside = path.with_suffix(suffix)
-            if beside.exists() or not optional:
-                states[str(Path(name).with_suffix(suffix))] = _companion_state(beside, digest)
+        faults = companion_faults(path, record)
+        for suffix in record["companions"]:
+            if not (optional and faults.get(suffix) == "missing"):
+                states[str(Path(name).with_suffix(suffix))] = faults.get(suffix)
         findings.checked += len(states)
         findings.faults |= {name: state for name, state in states.items() if state}
 

@@ -4,12 +4,10 @@ The process that a user starts plans every job, and writes each one's order to a
 runs. A cluster job reads that file alone, so later edits to the settings can't reach it.
 """
 
-import filecmp
 import json
 import math
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -25,18 +23,16 @@ from risloc.errors import RislocError
 from risloc.plan.cost import announcement, unfinished
 from risloc.plan.figures import Plan
 from risloc.plan.job import FOLDERS, Job, ancestry
-from risloc.plan.publication import computed, publishing_order, redrawing_order
+from risloc.plan.publication import computed
 from risloc.plan.request import describe, project_settings
 from risloc.store.files import write_bytes
 
 SCRATCH = Path(".snakemake/risloc")
-ERRANDS = ("publish", "published")
-REDRAWING_PROCESSES = 8
 TIME_MARGIN = 3  # a cluster's cores may be slower
 
 
 @contextmanager
-def _one_line_errors() -> Iterator[None]:
+def one_line_errors() -> Iterator[None]:
     """Snakemake would wrap any exception in a traceback or a dump of its own."""
     try:
         yield
@@ -58,6 +54,10 @@ def _check_command_line(arguments: list[str]) -> None:
             )
 
 
+def stage_command(order_file: Path) -> list[str]:
+    return [sys.executable, "-m", "risloc.stages", str(order_file)]
+
+
 class Session:
     python = sys.executable
 
@@ -67,7 +67,7 @@ class Session:
         self.names: list[str] = []
         if self.remote:
             return
-        with _one_line_errors():
+        with one_line_errors():
             _check_command_line(sys.argv)
             given = workflow.config_settings
             layers: list[Layer] = [*given.configfiles, dict(given.config or {})]
@@ -88,9 +88,9 @@ class Session:
             return [stem]
         if target.startswith("results/"):
             return self.plan.reachable()
-        if target in ERRANDS:
-            return computed(self.plan) if target == "publish" else []
-        return self.plan.groups.get(target, self.plan.groups["all"])
+        if target == "publish":
+            return computed(self.plan)
+        return (self.plan.groups | {"published": []}).get(target, self.plan.groups["all"])
 
     @cached_property
     def asked(self) -> set[str]:
@@ -109,7 +109,7 @@ class Session:
         self.workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
         self.workflow.dag.ignore_incomplete = True
 
-        with _one_line_errors():
+        with one_line_errors():
             goals = [self.plan.figure(name) for name in self.asked_figures]
         if self.asked <= (jobs := ancestry(goals)).keys():
             goals = [jobs[target] for target in self.asked]
@@ -130,43 +130,18 @@ class Session:
     def order(self, rule: str, name: str) -> dict[str, Any]:
         if self.remote:
             return json.loads(self.order_file(rule, name).read_bytes())
-        with _one_line_errors():
+        with one_line_errors():
             if (rule, name) not in self.jobs:
                 raise RislocError(f"{name}: these settings and this code lead to no such result")
         return self.jobs[rule, name].order()
 
-    def write_orders(self) -> None:
-        """Hands every planned job its settings."""
-        if self.remote:
-            return
+    def write_orders(self, others: dict[Path, dict[str, Any]]) -> None:
+        """Hands every planned job its settings. `others` are orders by their files."""
         trainings = [job for job in unfinished(self.goals) if {"search", "base"} & set(job.inputs)]
         shared = {"request": self.request, "waiting_seconds": sum(job.seconds for job in trainings)}
-        for job in self.jobs.values():
-            order = json.dumps(job.order() | shared)
-            write_bytes(self.order_file(job.rule, job.name), order.encode())
-        for rule, errand in self.errands.items():
-            write_bytes(SCRATCH / f"{rule}.json", json.dumps(errand | shared).encode())
-
-    def errand(self, rule: str) -> Callable[[Any], list[str]]:
-        """The command of a rule that has no result of its own."""
-        return lambda _: [self.python, "-m", "risloc.stages", str(SCRATCH / f"{rule}.json")]
-
-    @cached_property
-    def errands(self) -> dict[str, dict[str, Any]]:
-        """The orders of those that were asked for."""
-        orders = {}
-        if "published" in self.asked:
-            orders["published"] = redrawing_order(min(self.workflow.cores, REDRAWING_PROCESSES))
-        if "publish" in self.asked:
-            with _one_line_errors():
-                orders["publish"] = publishing_order(self.plan, self.asked_figures)
-        return orders
-
-    def publishable(self, wildcards: Any) -> list[str]:
-        """The results that `publish` waits for."""
-        contents = self.errands["publish"]["settings"]
-        wanted = {*contents["shipped"], *contents["archived"]}
-        return [job.path for job in self.jobs.values() if job.path in wanted]
+        planned = {self.order_file(*key): job.order() for key, job in self.jobs.items()}
+        for file, order in (planned | others).items():
+            write_bytes(file, json.dumps(order | shared).encode())
 
     def drop_checkpoints(self) -> None:
         """Only now: Snakemake deletes a job's result if it is stopped just after writing it."""
@@ -194,10 +169,7 @@ class Session:
         return of
 
     def command(self, rule: str) -> Callable[[Any], list[str]]:
-        def of(wildcards: Any) -> list[str]:
-            return [self.python, "-m", "risloc.stages", str(self.order_file(rule, wildcards.name))]
-
-        return of
+        return lambda wildcards: stage_command(self.order_file(rule, wildcards.name))
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:
         """Memory and minutes from the job's size, and a GPU if it uses one. A retry gets more."""
@@ -217,45 +189,3 @@ class Session:
     def targets(self, group: str = "all") -> list[str]:
         names = [] if self.remote else self.plan.groups[group]
         return [f"figures/{name}{'.md' if name == 'claims' else '.pdf'}" for name in names]
-
-    def pattern(self, sweeps: bool) -> str:
-        """Matches the names of the figures that have a CSV file, or of those that have none."""
-        names = [n for n in self.names if n != "claims" and (n in self.plan.sweeps) == sweeps]
-        return "|".join(names) or "(?!)"
-
-    def figure(self, name: str) -> Job:
-        return next(job for job in self.goals if job is self.plan.figure(name))
-
-    def sources(self, *suffixes: str) -> Callable[[Any], dict[str, Any]]:
-        """The files to copy to figures/, and a fresh marker if what lies there differs."""
-
-        def of(wildcards: Any) -> dict[str, Any]:
-            built = Path(self.figure(wildcards.figure).path)
-            pairs = [
-                (built.with_suffix(s), Path(f"figures/{wildcards.figure}{s}")) for s in suffixes
-            ]
-            inputs: dict[str, Any] = {"built": [ancient(str(source)) for source, _ in pairs]}
-            if any(_differs(source, copy) for source, copy in pairs):
-                inputs["stale"] = _newer_marker(wildcards.figure, [copy for _, copy in pairs])
-            return inputs
-
-        return of
-
-    def caption(self, wildcards: Any) -> str:
-        name = wildcards.figure
-        return f"{self.plan.captions[name]} {self.figure(name).settings['note']}".strip()
-
-
-def _differs(source: Path, copy: Path) -> bool:
-    return copy.exists() and not (source.exists() and filecmp.cmp(source, copy, shallow=False))
-
-
-def _newer_marker(name: str, copies: list[Path]) -> str:
-    """Snakemake runs a rule whose input has new content, and is newer than its outputs."""
-    marker = SCRATCH / "stale" / name
-    write_bytes(marker, str(time.time_ns()).encode())
-    now = marker.stat().st_mtime
-    for copy in copies:
-        if copy.exists() and copy.stat().st_mtime >= now:  # from a clock that runs ahead
-            os.utime(copy, (now, now - 2))
-    return str(marker)

@@ -5,12 +5,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from risloc.analysis.overview import overview
+from risloc.errors import RislocError
 from risloc.stages.task import Task
-from risloc.store.chain import FORMAT_VERSION, Record
+from risloc.store.chain import FORMAT_VERSION, Chain, Record
 from risloc.store.cube import read_cube
 from risloc.store.files import as_csv, write_bytes
 from risloc.store.published import ARCHIVE, MANIFEST, SUMMARY, Manifest, pack, read_manifest
-from risloc.store.reading import read_any_chain
+from risloc.store.reading import companion_faults, read_any_chain
 
 
 def _core_hours(records: dict[str, Record]) -> dict[str, float]:
@@ -20,12 +21,19 @@ def _core_hours(records: dict[str, Record]) -> dict[str, float]:
     return {rule: round(total / 3600, 3) for rule, total in sorted(seconds.items())}
 
 
+def _checked_chain(path: Path) -> Chain:
+    chain = read_any_chain(path, check=True)
+    for suffix, state in companion_faults(path, chain["records"][chain["root"]]).items():
+        raise RislocError(f"{path.with_suffix(suffix)} is {state}. Delete it, and publish again.")
+    return chain
+
+
 def run(task: Task) -> None:
     folder, settings = task.path.parent, task.settings
     shipped, archived = settings["shipped"], settings["archived"]
     cubes = [read_cube(Path(path)) for path in archived]
     chains = [chain for _, chain in cubes] + [
-        read_any_chain(Path(path), check=True) for path in shipped if path.endswith((".nc", ".pdf"))
+        _checked_chain(Path(path)) for path in shipped if path.endswith((".nc", ".pdf"))
     ]
     records = {path: record for chain in chains for path, record in chain["records"].items()}
     manifest = Manifest(
@@ -44,8 +52,9 @@ def run(task: Task) -> None:
     before = set(read_manifest(folder)["shipped"].values()) if task.path.exists() else set()
     for name, content in files.items():
         write_bytes(folder / name, content)
-    for path in folder.rglob("*"):
-        if path.relative_to(folder).as_posix() in before - files.keys():
+    stale = before - files.keys()
+    for path in folder.rglob("*"):  # so that no name in a manifest reaches outside its folder
+        if path.relative_to(folder).as_posix() in stale:
             path.unlink()
     size = sum(map(len, files.values())) / 1e6
     print(f"Published {', '.join(manifest['figures'])} in {folder}: {size:.1f} MB.")

@@ -33,11 +33,6 @@ def _read(file: Path) -> tuple[xr.Dataset, Chain]:
 class Redrawing(Task):
     """A job whose inputs lie elsewhere than their names say."""
 
-    def __init__(self, order: dict[str, Any]) -> None:
-        others = time.process_time()  # of the jobs that this process ran before
-        super().__init__(order)
-        self.checkpoint.earlier_seconds = -others
-
     def open(self, path: str) -> tuple[xr.Dataset, Chain]:
         return _read(self.order["files"].get(path, Path(path)))
 
@@ -50,7 +45,7 @@ def _figure(stem: Path, orders: list[dict[str, Any]], shared: dict[str, Any]) ->
         inputs = {name: renamed.get(source, source) for name, source in order["inputs"].items()}
         renamed[path] = stem.as_posix() + Path(path).suffix
         new = {"inputs": inputs, "outputs": [renamed[path]], "code_digest": code_digest(code)}
-        load(code[0]).run(Redrawing(order | shared | new))
+        load(code[0]).run(Redrawing(order | shared | new, began=time.process_time()))
 
 
 def _summary(path: Path, cubes: list[Path]) -> None:

@@ -20,8 +20,10 @@ PROGRESS_SECONDS = 30
 
 
 class Task:
-    def __init__(self, order: dict[str, Any]) -> None:
-        self.order = order
+    """`began` is the CPU time that its process had spent on other jobs."""
+
+    def __init__(self, order: dict[str, Any], began: float = 0.0) -> None:
+        self.order, self.began = order, began
         self.settings: dict[str, Any] = order["settings"]
         self.path = Path(order["outputs"][0])
         self.reported = time.monotonic()
@@ -74,7 +76,7 @@ class Task:
             },
             "device": self.settings.get("device", "cpu"),
             "threads": THREADS,
-            "seconds": round(self.checkpoint.cpu_seconds, 1),
+            "seconds": round(self.checkpoint.cpu_seconds - self.began, 1),
             "inputs": {path: self.ancestors[path]["content"] for path in order["inputs"].values()},
             "companions": self.companions,
         }

@@ -1,8 +1,12 @@
 # Settings -> dataset -> model -> evaluation -> summary -> figure.
 # A result's {name} is its readable coordinates and a digest of all that decides it.
-from risloc.plan.session import REDRAWING_PROCESSES, Session
+from risloc.plan.errands import Errands
+from risloc.plan.placing import Placing
+from risloc.plan.session import Session
 
 session = Session(workflow)
+errands = Errands(session)
+placing = Placing(session)
 ENVIRONMENT = "../environment.yml"  # from rules/
 
 
@@ -14,7 +18,8 @@ wildcard_constraints:
 
 
 onstart:
-    session.write_orders()
+    if not session.remote:
+        session.write_orders(errands.orders())
 
 
 onsuccess:

@@ -10,7 +10,7 @@ rule extensions:
 
 rule place_sweep:
     input:
-        unpack(session.sources(".pdf", ".csv", ".png")),
+        unpack(placing.sources(".pdf", ".csv", ".png")),
     output:
         "figures/{figure}.pdf",
         "figures/{figure}.csv",
@@ -23,20 +23,20 @@ rule place_sweep:
     log:
         "logs/figures/{figure}.log",
     wildcard_constraints:
-        figure=session.pattern(sweeps=True),
+        figure=placing.pattern(sweeps=True),
     localrule: True
     conda:
         ENVIRONMENT
     params:
         python=session.python,
-        caption=session.caption,
+        caption=placing.caption,
     shell:
         "{params.python:q} -m risloc.stages.place {input.built:q} {output:q} 2>{log:q}"
 
 
 use rule place_sweep as place_picture with:
     input:
-        unpack(session.sources(".pdf", ".png")),
+        unpack(placing.sources(".pdf", ".png")),
     output:
         "figures/{figure}.pdf",
         report(
@@ -46,12 +46,12 @@ use rule place_sweep as place_picture with:
             labels={"figure": "{figure}"},
         ),
     wildcard_constraints:
-        figure=session.pattern(sweeps=False),
+        figure=placing.pattern(sweeps=False),
 
 
 use rule place_sweep as place_claims with:
     input:
-        unpack(session.sources(".md", ".csv")),
+        unpack(placing.sources(".md", ".csv")),
     output:
         "figures/{figure}.md",
         report(

@@ -4,14 +4,14 @@
 rule publish:
     """Writes the figures that are computed, and their cubes, to results/published/PRESET/."""
     input:
-        session.publishable,
+        errands.publishable,
     log:
         "logs/publish.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        command=session.errand("publish"),
+        command=errands.command("publish"),
     shell:
         "{params.command:q} 2>&1 | tee -a {log:q} >&2"
 
@@ -23,8 +23,8 @@ rule published:
     localrule: True
     conda:
         ENVIRONMENT
-    threads: REDRAWING_PROCESSES
+    threads: errands.redrawing_processes
     params:
-        command=session.errand("published"),
+        command=errands.command("published"),
     shell:
         "{params.command:q} 2>&1 | tee -a {log:q} >&2"
