@@ -12,7 +12,7 @@ from risloc.plan.request import replay
 from risloc.store.chain import Chain, DamagedError, Record
 from risloc.store.code import code_digest
 from risloc.store.published import MANIFEST, PUBLISHED, REDRAWN, unpacked
-from risloc.store.reading import companion_faults, read_any_chain
+from risloc.store.reading import companion_states, read_any_chain
 
 
 @dataclass
@@ -83,10 +83,9 @@ def verify(file: Path, chain: Chain) -> Findings:
 
     def check(name: str, path: Path, record: Record, optional: bool = False) -> None:
         states = {name: _state(path, record)}
-        faults = companion_faults(path, record)
-        for suffix in record["companions"]:
-            if not (optional and faults.get(suffix) == "missing"):
-                states[str(Path(name).with_suffix(suffix))] = faults.get(suffix)
+        for suffix, state in companion_states(path, record).items():
+            if not (optional and state == "missing"):
+                states[str(Path(name).with_suffix(suffix))] = state
         findings.checked += len(states)
         findings.faults |= {name: state for name, state in states.items() if state}
 

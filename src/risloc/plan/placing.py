@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -30,6 +31,8 @@ def _newer_marker(name: str, copies: list[Path]) -> str:
 
 
 class Placing:
+    python = sys.executable
+
     def __init__(self, session: Session) -> None:
         self.session = session
 

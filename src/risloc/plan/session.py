@@ -59,8 +59,6 @@ def stage_command(order_file: Path) -> list[str]:
 
 
 class Session:
-    python = sys.executable
-
     def __init__(self, workflow: Any) -> None:
         self.workflow = workflow
         self.remote = workflow.remote_exec

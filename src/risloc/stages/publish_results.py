@@ -11,7 +11,7 @@ from risloc.store.chain import FORMAT_VERSION, Chain, Record
 from risloc.store.cube import read_cube
 from risloc.store.files import as_csv, write_bytes
 from risloc.store.published import ARCHIVE, MANIFEST, SUMMARY, Manifest, pack, read_manifest
-from risloc.store.reading import companion_faults, read_any_chain
+from risloc.store.reading import companion_states, read_any_chain
 
 
 def _core_hours(records: dict[str, Record]) -> dict[str, float]:
@@ -23,8 +23,10 @@ def _core_hours(records: dict[str, Record]) -> dict[str, float]:
 
 def _checked_chain(path: Path) -> Chain:
     chain = read_any_chain(path, check=True)
-    for suffix, state in companion_faults(path, chain["records"][chain["root"]]).items():
-        raise RislocError(f"{path.with_suffix(suffix)} is {state}. Delete it, and publish again.")
+    states = companion_states(path, chain["records"][chain["root"]])
+    faults = [f"{path.with_suffix(suffix)} is {state}" for suffix, state in states.items() if state]
+    if faults:
+        raise RislocError(f"{', and '.join(faults)}. Delete what is altered, and publish again.")
     return chain
 
 

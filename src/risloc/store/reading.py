@@ -20,13 +20,13 @@ def read_any_chain(path: Path, check: bool = False) -> Chain:
     return read_chain(path, check)
 
 
-def companion_faults(path: Path, record: Record) -> dict[str, str]:
-    """By suffix, the state of each file beside a result that isn't what it recorded."""
-    faults = {}
-    for suffix, digest in record["companions"].items():
-        beside = path.with_suffix(suffix)
+def companion_states(path: Path, record: Record) -> dict[str, str | None]:
+    """By suffix, the fault of each file beside a result, or None if it is what was recorded."""
+
+    def state(beside: Path, digest: str) -> str | None:
         if not beside.is_file():
-            faults[suffix] = "missing"
-        elif hashlib.sha256(beside.read_bytes()).hexdigest() != digest:
-            faults[suffix] = "altered"
-    return faults
+            return "missing"
+        return None if hashlib.sha256(beside.read_bytes()).hexdigest() == digest else "altered"
+
+    companions = record["companions"].items()
+    return {suffix: state(path.with_suffix(suffix), digest) for suffix, digest in companions}

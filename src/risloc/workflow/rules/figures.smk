@@ -28,7 +28,7 @@ rule place_sweep:
     conda:
         ENVIRONMENT
     params:
-        python=session.python,
+        python=placing.python,
         caption=placing.caption,
     shell:
         "{params.python:q} -m risloc.stages.place {input.built:q} {output:q} 2>{log:q}"
