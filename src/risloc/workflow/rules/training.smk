@@ -8,6 +8,7 @@ rule tune_hyperparameters:
         "logs/search/{name}.log",
     benchmark:
         "logs/search/{name}.tsv"
+    priority: 2  # every training waits for it
     conda:
         ENVIRONMENT
     resources:
