@@ -168,3 +168,6 @@ def test_prune_lists_what_is_out_of_reach_and_deletes_only_when_told(project):
 def test_a_code_digest_is_the_same_in_every_python_version():
     source = 'def f(a, *, b: int = 2):\n    """Doc."""\n    return f"λ{a:{b}.1f}{b!r}", [x for x in a[1:]]\n'
     assert digest_of(syntax(ast.parse(source)))[:12] == "ec8c5ada2b51"
+    for prefix in ("", "lazy "):
+        imports = ast.parse(f"{prefix}import a\n{prefix}from b import c")
+        assert digest_of(syntax(imports))[:12] == "2a7c64d90862"

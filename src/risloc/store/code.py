@@ -17,7 +17,7 @@ from risloc.errors import RislocError
 SOURCE = Path(__file__).parents[2]
 # What these hold reaches a job as settings or as input files, which have digests of their own.
 PLUMBING = ("risloc.config", "risloc.plan", "risloc.store", "risloc.errors", "risloc.stages.task")
-UNSTABLE_FIELDS = {"ctx", "kind", "type_comment", "type_ignores"}
+UNSTABLE_FIELDS = {"ctx", "is_lazy", "kind", "type_comment", "type_ignores"}
 
 
 def digest_of(value: Any) -> str:
@@ -35,8 +35,8 @@ def syntax(node: Any) -> Any:
         return [syntax(item) for item in node if not _is_prose(item)]
     if isinstance(node, ast.Constant):
         return repr(node.value).encode("unicode_escape").decode()
-    if isinstance(node, ast.JoinedStr):  # Python 3.12 puts empty strings between the parts
-        return ["f", *(syntax(part) for part in node.values if getattr(part, "value", None) != "")]
+    if isinstance(node, ast.JoinedStr):
+        return ["f", *syntax(node.values)]
     if not isinstance(node, ast.AST):
         return node
     fields = {
