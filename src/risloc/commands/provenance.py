@@ -9,6 +9,7 @@ from typing import Any
 from risloc.errors import RislocError
 from risloc.store.chain import Chain, Record
 from risloc.store.reading import read_any_chain
+lazy from risloc.commands.verify import verify
 
 TABLES = {"rows", "points", "panels", "series", "methods"}  # long; --json has them
 
@@ -64,8 +65,6 @@ def run(arguments: Namespace) -> int:
     if not arguments.verify:
         print(json.dumps(chain, indent=1) if arguments.json else "\n".join(tree(chain)))
         return 0
-
-    from risloc.commands.verify import verify
 
     findings = verify(arguments.file, chain)
     if arguments.json:

@@ -43,7 +43,7 @@ class Job:
     label: str
     code: tuple[str, ...]
     settings: dict[str, Any]
-    inputs: dict[str, "Job"] = field(default_factory=dict)
+    inputs: dict[str, Job] = field(default_factory=dict)
     seconds: float = 5.0
     memory_mb: float = 1000.0
     episodes: int = 0

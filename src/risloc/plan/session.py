@@ -26,6 +26,7 @@ from risloc.plan.job import FOLDERS, Job, ancestry
 from risloc.plan.publication import computed
 from risloc.plan.request import describe, project_settings
 from risloc.store.files import write_bytes
+lazy from risloc.store.cube import read_winner
 
 SCRATCH = Path(".snakemake/risloc")
 TIME_MARGIN = 3  # a cluster's cores may be slower
@@ -74,8 +75,6 @@ class Session:
             self.plan = Plan(settings)
             search = self.plan.points.search
             if search and Path(search.path).exists():
-                from risloc.store.cube import read_winner
-
                 self.plan = Plan(settings, read_winner(Path(search.path)))
             self.names = self.plan.names
 

@@ -11,13 +11,12 @@ from risloc.errors import RislocError
 from risloc.store.code import code_digest, load
 from risloc.store.files import discard_partials
 from risloc.threads import use_one_thread
+lazy from risloc.stages.task import Task
 
 
 def run(order_file: Path) -> None:
     use_one_thread()
     gc.disable()  # the libraries' millions of objects are never garbage
-    from risloc.stages.task import Task
-
     order = json.loads(order_file.read_bytes())
     stage, *_ = (load(module) for module in order["code"])
     gc.freeze()

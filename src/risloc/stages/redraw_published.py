@@ -57,7 +57,7 @@ def _same_numbers(first: Path, second: Path) -> bool:
         pd.testing.assert_frame_equal(
             pd.read_csv(first), pd.read_csv(second), rtol=TOLERANCE, atol=0, check_dtype=False
         )
-    except (AssertionError, ValueError):
+    except AssertionError, ValueError:
         return False
     return True
 

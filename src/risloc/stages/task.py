@@ -14,6 +14,7 @@ from risloc.store.chain import FORMAT_VERSION, Chain, DamagedError, Record, soft
 from risloc.store.checkpoint import Checkpoint
 from risloc.store.cube import read_cube, write_cube
 from risloc.store.files import write_bytes
+lazy from risloc.store.pdf import write_pdf
 
 THREADS = 1  # results can depend on the thread count, so it never follows --cores
 PROGRESS_SECONDS = 30
@@ -92,6 +93,4 @@ class Task:
         write_cube(self.path, cube, self._chain())
 
     def write_pdf(self, drawing: bytes) -> None:
-        from risloc.store.pdf import write_pdf
-
         write_pdf(self.path, drawing, self._chain())

@@ -60,7 +60,7 @@ def run(task: Task) -> None:
                 task.progress((len(rows) + step / trainer.schedule.steps) / trials)
             loss = trainer.curves[:, 1].min()
         except DivergedError:
-            loss = np.nan
+            loss = np.nan  # type: ignore[assignment]
         rows = np.vstack([rows, [*(point[name] for name in NAMES), EPOCHS * episodes, loss]])
         task.say(f"trial {len(rows)} of {trials}: {point}, validation loss {loss:.3f}")
 

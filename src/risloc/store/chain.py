@@ -57,7 +57,7 @@ def parse_chain(path: Path, text: str | bytes) -> Chain:
         chain = json.loads(text)
         version = chain["format_version"]
         chain["records"][chain["root"]]["content"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise DamagedError(path, "damaged") from None
     if version > FORMAT_VERSION:
         raise RislocError(f"{path} has format version {version}; upgrade risloc to read it")

@@ -4,24 +4,21 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
+lazy import netCDF4
+lazy import xarray as xr
 
 from risloc.errors import RislocError
 from risloc.store.chain import FORMAT_VERSION, Chain, DamagedError, parse_chain
 from risloc.store.files import atomic
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 # A cube is never open for writing under its own name, and locks fail on some cluster file systems.
 os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
 
 
 def _open(path: Path, mode: Literal["r", "a"] = "r") -> Any:
-    import netCDF4
-
     file = netCDF4.Dataset(path, mode)
     file.set_auto_maskandscale(False)
     return file
@@ -47,7 +44,7 @@ def _content_digest(file: Any) -> str:
     return digest.hexdigest()
 
 
-def write_cube(path: Path, cube: "xr.Dataset", chain: Chain) -> None:
+def write_cube(path: Path, cube: xr.Dataset, chain: Chain) -> None:
     """Writes `cube`, and enters its content digest in the chain's own record."""
     with atomic(path) as partial:
         try:
@@ -66,7 +63,7 @@ def read_chain(path: Path, check: bool = False) -> Chain:
     try:
         with _open(path) as file:
             text, content = file.provenance, _content_digest(file) if check else None
-    except (OSError, RuntimeError, AttributeError, UnicodeError):
+    except OSError, RuntimeError, AttributeError, UnicodeError:
         raise DamagedError(path, "damaged") from None
     chain = parse_chain(path, text)
     if check and content != chain["records"][chain["root"]]["content"]:
@@ -74,10 +71,8 @@ def read_chain(path: Path, check: bool = False) -> Chain:
     return chain
 
 
-def read_cube(path: Path) -> tuple["xr.Dataset", Chain]:
+def read_cube(path: Path) -> tuple[xr.Dataset, Chain]:
     """A whole cube, checked."""
-    import xarray as xr
-
     chain = read_chain(path, check=True)
     return xr.load_dataset(path, engine="netcdf4"), chain
 

@@ -60,7 +60,7 @@ def read_chain(path: Path, check: bool = False) -> Chain:
         reader = PdfReader(path, strict=True)
         texts = reader.attachments[ATTACHMENT]
         content = _content_digest(reader) if check else None
-    except (PyPdfError, ValueError, KeyError, AttributeError, TypeError):
+    except PyPdfError, ValueError, KeyError, AttributeError, TypeError:
         raise DamagedError(path, "damaged") from None
     if not texts:
         raise RislocError(f"{path} holds no provenance: risloc didn't make it, or it was re-saved")

@@ -42,7 +42,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         version = manifest["format_version"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise RislocError(f"{folder / MANIFEST} is damaged") from None
     if version > FORMAT_VERSION:
         raise RislocError(f"{folder} has format version {version}; upgrade risloc to read it")
@@ -68,7 +68,7 @@ def unpacked(folder: Path) -> Iterator[dict[str, Path]]:
         try:
             with tarfile.open(folder / ARCHIVE, "r:xz") as archive:
                 archive.extractall(scratch, filter="data")
-        except (tarfile.TarError, lzma.LZMAError, EOFError):
+        except tarfile.TarError, lzma.LZMAError, EOFError:
             raise RislocError(f"{folder / ARCHIVE} is damaged") from None
         loose = {path: folder / name for path, name in manifest["shipped"].items()}
         yield loose | {path: Path(scratch, path) for path in manifest["archived"]}
