@@ -1,0 +1,1 @@
+../../../../results/published/paper/weights/beamforming_free.nc
